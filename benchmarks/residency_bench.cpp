@@ -1,0 +1,130 @@
+// The suites as Google Benchmark benchmarks. The time is that of measuring a point; the occupancy
+// is in the counters.
+
+#include "analysis/judge.hpp"
+#include "benchmarks/suites.hpp"
+#include "cli/shared_options.hpp"
+#include "measure/measurer.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace residency {
+namespace {
+
+std::string benchmark_name(std::string_view suite, const Request &request) {
+  const Kernel &kernel = request.kernel;
+  std::string name = text("{}/block:{}/streams:{}", suite, kernel.block, request.streams);
+  for (const auto &[key, value] : {std::pair{"vgprs", kernel.vgprs},
+                                   {"agprs", kernel.agprs},
+                                   {"sgprs", kernel.sgprs},
+                                   {"lds", kernel.lds_bytes},
+                                   {"wave_size", kernel.mode.wave_size},
+                                   {"cu_mode", kernel.mode.cu_mode ? 1 : 0}}) {
+    name += value != 0 ? text("/{}:{}", key, value) : "";
+  }
+  return name;
+}
+
+void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
+               const Request &request) {
+  Point point;
+  while (state.KeepRunning()) {
+    point = measurer.measure(request);
+  }
+  if (point.status != Status::ok) {
+    state.SkipWithError(text("{}: {}", name_of(point.status), point.reason).c_str());
+    return;
+  }
+  const int block_waves = waves_per_block(measurer.identity(), point.request.kernel);
+  const auto count = [&](const std::string &prefix, double blocks_per_cu) {
+    // With repetitions, a zero would make a coefficient of variation of NaN, which is not JSON.
+    if (blocks_per_cu > 0) {
+      state.counters[prefix + "blocks_per_cu"] = blocks_per_cu;
+      state.counters[prefix + "waves_per_cu"] = blocks_per_cu * block_waves;
+    }
+  };
+  count("", judge.mean_blocks_per_cu(point));
+  if (const auto claim = judge.claim(the_model(), point.request)) {
+    count("model_", judge.mean_blocks_per_cu(point.request, claim->waves));
+  }
+  if (measurer.info().origin == Origin::simulated) {
+    state.SetLabel("simulated");
+  }
+}
+
+void describe_device(const DeviceInfo &info) {
+  for (const auto &[key, value] : std::initializer_list<std::pair<const char *, std::string>>{
+           {"device", info.identity.name},
+           {"target", info.identity.target},
+           {"origin", std::string{name_of(info.origin)}},
+           {"unit", std::string{name_of(info.identity.unit)}},
+           {"cus", std::to_string(info.identity.cus)},
+           {"runtime", info.software.runtime},
+           {"driver", info.software.driver},
+           {"probe_hash", info.software.probe_hash}}) {
+    benchmark::AddCustomContext(key, value);
+  }
+  // People share these files, and the library has no switch for the host's name.
+  const_cast<benchmark::SystemInfo &>(benchmark::SystemInfo::Get()).name.clear();
+}
+
+Exit run(std::vector<char *> arguments) {
+  static std::string program = "residency-bench"; // In place of a path, which can name the user.
+  arguments.front() = program.data();
+  std::vector<char *> own;
+  std::erase_if(arguments, [&](char *argument) {
+    const bool is_own =
+        argument != program.data() && !std::string_view{argument}.starts_with("--benchmark_");
+    return is_own && own.emplace_back(argument) != nullptr;
+  });
+
+  DeviceChoice choice;
+  std::string suite_name = "quick";
+  Command command{program, "Runs a suite under Google Benchmark, and takes its --benchmark_* flags",
+                  "  residency-bench --suite vgprs --benchmark_out=vgprs.json", own};
+  choice.declare(command);
+  command.word("--suite", "NAME", suite_name, "The points to register (default: quick)");
+  command.parse();
+  std::string json_flag = "--benchmark_format=json";
+  if (command.wants_json()) {
+    arguments.push_back(json_flag.data());
+  }
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) {
+    return Exit::bad_input;
+  }
+
+  const Suite &suite = suite_named(suite_name);
+  const auto device = choice.open();
+  const std::vector<Request> requests = requests_of(suite, device->info());
+  Measurer measurer{*device, choice.settings};
+  measurer.prepare(requests);
+  const Judge judge{measurer.identity(), choice.settings, choice.simulated_constants()};
+  describe_device(device->info());
+  for (const Request &request : requests) {
+    // A count needs one run. Left alone, the library would repeat each for half a second.
+    benchmark::RegisterBenchmark(
+        benchmark_name(suite.name, request).c_str(),
+        [&, request](benchmark::State &state) { run_point(state, measurer, judge, request); })
+        ->Iterations(1)
+        ->UseRealTime()
+        ->Unit(benchmark::kMicrosecond);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return Exit::done;
+}
+
+} // namespace
+} // namespace residency
+
+int main(int count, char **arguments) {
+  return residency::run_program("residency-bench",
+                                [&] { return residency::run({arguments, arguments + count}); });
+}

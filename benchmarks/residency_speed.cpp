@@ -1,0 +1,155 @@
+// Times the census against the counter and against an empty launch, all in one run.
+
+#include "benchmarks/suites.hpp"
+#include "cli/shared_options.hpp"
+#include "measure/measurer.hpp"
+#include "report/table.hpp"
+#include "util/files.hpp"
+#include "util/json_output.hpp"
+#include "util/text.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace residency {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+template <class Work> double median_seconds(int runs, Work work) {
+  std::vector<double> times(runs);
+  for (double &time : times) {
+    const auto start = Clock::now();
+    work();
+    time = std::chrono::duration<double>(Clock::now() - start).count();
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+struct Run {
+  double seconds = 0;
+  std::vector<int> waves{};
+};
+
+Run time_suite(Measurer &measurer, const std::vector<Request> &requests, int runs) {
+  measurer.prepare(requests);
+  Run run;
+  run.seconds = median_seconds(runs, [&] {
+    run.waves.clear();
+    for (const Request &request : requests) {
+      run.waves.push_back(measurer.measure(request).waves);
+    }
+  });
+  return run;
+}
+
+Run time_counter(Device &device, std::vector<Request> requests, int sleeps, int runs) {
+  for (Request &request : requests) {
+    request.probe = Probe::counter;
+  }
+  Measurer measurer{device, {.counter_sleeps = sleeps}};
+  return time_suite(measurer, requests, runs);
+}
+
+/// Right means within the counter's usual 1% of the census, or of its grid where that is less.
+bool is_right(const Run &counter, const Run &census, const std::vector<Request> &requests,
+              const DeviceIdentity &device) {
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    const Request &request = requests[index];
+    const int wanted = std::min(census.waves[index], Settings::published_grid * request.streams *
+                                                         waves_per_block(device, request.kernel));
+    if (100 * std::abs(counter.waves[index] - wanted) > wanted) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Exit run(std::span<char *> arguments) {
+  DeviceChoice choice;
+  Command command{"residency-speed", "Times the census against the counter and an empty launch",
+                  "  residency-speed --device hip:0", arguments};
+  choice.declare(command);
+  command.parse();
+
+  std::unique_ptr<Device> device;
+  std::unique_ptr<Measurer> measurer;
+  std::vector<Request> classic;
+  const double open_s = median_seconds(1, [&] { device = choice.open(); });
+  const double calibrate_s = median_seconds(1, [&] {
+    measurer = std::make_unique<Measurer>(*device, choice.settings);
+    classic = requests_of(suite_named("classic"), device->info());
+    measurer->prepare(classic);
+  });
+  const DeviceIdentity &identity = measurer->identity();
+
+  Table table{{"<what", "time", "<ratio"}};
+  Json times{{"device", identity.name}, {"origin", name_of(device->info().origin)}};
+  const auto add = [&](const char *key, const std::string &what, double seconds,
+                       const std::string &ratio = "") {
+    table.add({what,
+               seconds < 1e-3 ? text("{:.1f} us", seconds * 1e6) : text("{:.2f} ms", seconds * 1e3),
+               ratio});
+    times[key] = seconds;
+  };
+  add("open_s", "start-up: open the device", open_s);
+  add("calibrate_s",
+      text("start-up: survey, and calibrate a window of {} polls", measurer->window_polls(1)),
+      calibrate_s);
+
+  const Run census = time_suite(*measurer, classic, 21);
+  add("classic_census_s", "classic by census", census.seconds);
+  const auto times_census = [&](const Run &counter) {
+    return text("{:.0f}x the census{}", counter.seconds / census.seconds,
+                is_right(counter, census, classic, identity) ? "" : "; some totals are wrong");
+  };
+  const Run published = time_counter(*device, classic, Settings::published_sleeps, 1);
+  add("classic_counter_s", "classic by counter, published sleep", published.seconds,
+      times_census(published));
+  for (int sleeps = 1; sleeps < Settings::published_sleeps; sleeps += divide_up(sleeps, 4)) {
+    if (const Run shortest = time_counter(*device, classic, sleeps, 3);
+        is_right(shortest, census, classic, identity)) {
+      add("classic_counter_shortest_s",
+          text("classic by counter, shortest right sleep ({})", sleeps), shortest.seconds,
+          times_census(shortest));
+      break;
+    }
+  }
+
+  const double empty_s = median_seconds(1001, [&] { device->launch_empty(); });
+  const auto times_empty = [&](double seconds) {
+    return device->info().origin == Origin::measured
+               ? text("{:.1f}x an empty launch", seconds / empty_s)
+               : "";
+  };
+  add("empty_launch_s", "empty launch and synchronise", empty_s);
+  const std::vector<Request> full = requests_of(suite_named("full"), device->info());
+  measurer->prepare(full);
+  const long launches_before = measurer->launches();
+  const double full_s = time_suite(*measurer, full, 1).seconds;
+  add("full_s",
+      text("full: {} points in {} launches", full.size(), measurer->launches() - launches_before),
+      full_s);
+  const double point_s = full_s / static_cast<double>(full.size());
+  add("point_s", "mean point of full", point_s, times_empty(point_s));
+  for (const int streams : {1, 4}) {
+    const double fullest_s =
+        time_suite(*measurer, {{.kernel = {.block = 256}, .streams = streams}}, 101).seconds;
+    add(streams == 1 ? "fullest_point_s" : "fullest_point_4_streams_s",
+        text("a point that fills every slot, on {}", counted(streams, "stream")), fullest_s,
+        times_empty(fullest_s));
+  }
+  print(command.wants_json() ? indented_json(times)
+                             : text("{} ({}), {}\n\n{}", identity.name, identity.target,
+                                    name_of(device->info().origin), table.plain()));
+  return Exit::done;
+}
+
+} // namespace
+} // namespace residency
+
+int main(int count, char **arguments) {
+  return residency::run_program("residency-speed",
+                                [&] { return residency::run({arguments + 1, arguments + count}); });
+}

@@ -1,0 +1,215 @@
+#include "benchmarks/suites.hpp"
+
+#include "measure/axes.hpp"
+#include "util/find_named.hpp"
+
+namespace residency {
+namespace {
+
+using Requests = std::vector<Request>;
+
+constexpr int kib = 1024;
+
+std::vector<int> classic_blocks() { return {32, 64, 128, 256, 384, 512, 768, 1024}; }
+
+/// One queue cannot fill a large GCN chip with 40 slots per CU, which would hide the step sought.
+int filling_streams(const DeviceInfo &device) {
+  const DeviceIdentity &identity = device.identity;
+  return identity.unit == Unit::cu && identity.advertised.waves_per_cu > 32 ? 4 : 1;
+}
+
+bool applies(const DeviceInfo &device, const Request &request) {
+  const Kernel &kernel = request.kernel;
+  const Advertised &advertised = device.identity.advertised;
+  return kernel.vgprs <= device.vgprs.most && kernel.agprs <= device.agprs.most &&
+         kernel.sgprs <= device.sgprs.most && kernel.lds_bytes <= advertised.lds_per_block &&
+         kernel.block <= advertised.threads_per_block &&
+         (kernel.mode == Mode{} || device.has_modes);
+}
+
+void add(Requests &requests, const DeviceInfo &device, const Axes &axes, Mode mode = {}) {
+  const Request base{.kernel = {.block = 256, .mode = mode}, .streams = filling_streams(device)};
+  std::ranges::copy_if(sweep_over({base}, axes), std::back_inserter(requests),
+                       [&](const Request &request) { return applies(device, request); });
+}
+
+Requests over(const DeviceInfo &device, const Axes &axes) {
+  Requests requests;
+  add(requests, device, axes);
+  return requests;
+}
+
+std::vector<int> rungs(const RegisterRange &range) {
+  std::vector<int> counts;
+  for (int count = range.least; count < range.most; count += range.step) {
+    counts.push_back(count);
+    if (range.and_next) {
+      counts.push_back(count + 1);
+    }
+  }
+  counts.push_back(range.most);
+  return counts;
+}
+
+Requests ladder(const DeviceInfo &device, const RegisterRange &range,
+                std::vector<int> Axes::*axis) {
+  Axes axes{.block = {device.identity.wave_size, 256}};
+  axes.*axis = rungs(range);
+  return range.most == 0 ? Requests{} : over(device, axes);
+}
+
+Requests classic(const DeviceInfo &device) {
+  return over(device, {.block = classic_blocks(), .streams = {1, 4}});
+}
+
+Requests quick(const DeviceInfo &device) {
+  Requests requests = classic(device);
+  add(requests, device, {.vgprs = {64, 96, 128, 168}});
+  add(requests, device, {.lds_bytes = {13'000, 16 * kib, 32 * kib, 48 * kib}});
+  return requests;
+}
+
+Requests blocks(const DeviceInfo &device) {
+  const int wave = device.identity.wave_size;
+  std::vector<int> sizes;
+  for (int size = wave; size <= device.identity.advertised.threads_per_block; size += wave) {
+    sizes.insert(sizes.end(), {size - wave + 1, size - 1, size});
+  }
+  return over(device, {.block = sizes});
+}
+
+Requests streams(const DeviceInfo &device) {
+  return over(device, {.block = {64, 256, 384}, .streams = {1, 2, 3, 4, 5, 6, 7, 8}});
+}
+
+Requests vgprs(const DeviceInfo &device) { return ladder(device, device.vgprs, &Axes::vgprs); }
+Requests agprs(const DeviceInfo &device) { return ladder(device, device.agprs, &Axes::agprs); }
+Requests sgprs(const DeviceInfo &device) { return ladder(device, device.sgprs, &Axes::sgprs); }
+
+Requests lds(const DeviceInfo &device) {
+  // Every known granule is a multiple of these, so each step lies between a size and the next byte.
+  const int step = device.identity.vendor == Vendor::nvidia ? 128 : 256;
+  std::vector<int> sizes;
+  for (int size = step; size <= device.identity.advertised.lds_per_block; size += step) {
+    sizes.insert(sizes.end(), {size - step + 1, size});
+  }
+  return sizes.empty() ? Requests{}
+                       : over(device, {.block = {device.identity.wave_size}, .lds_bytes = sizes});
+}
+
+Requests mixed(const DeviceInfo &device) {
+  Axes axes{.vgprs = {24, 32, 40, 48, 64, 72, 96, 128}, .lds_bytes = {0}};
+  for (int block = 64; block <= 1024; block += 64) {
+    axes.block.push_back(block);
+  }
+  const int most_lds = device.identity.advertised.lds_per_block;
+  for (int share = 22; share >= 1 && most_lds > 0; --share) {
+    axes.lds_bytes.insert(axes.lds_bytes.end(), {most_lds / share, (most_lds / share) + 1});
+  }
+  Requests requests = over(device, axes);
+  add(requests, device, {.vgprs = {24, 48, 64}, .sgprs = {64, 96}});
+  add(requests, device, {.vgprs = {24, 64, 128}, .agprs = {24, 64}});
+  return requests;
+}
+
+Requests modes(const DeviceInfo &device) {
+  Requests requests;
+  for (const Mode mode : {Mode{}, Mode{64}, Mode{0, true}, Mode{64, true}}) {
+    if (device.has_modes) {
+      RegisterRange range = device.vgprs;
+      range.step = mode.wave_size == 64 ? 4 : range.step;
+      add(requests, device, {.block = classic_blocks()}, mode);
+      add(requests, device, {.block = {64}, .vgprs = rungs(range)}, mode);
+      add(requests, device,
+          {.block = {64}, .lds_bytes = {4200, 8 * kib, 13'000, 16 * kib, 32 * kib, 64 * kib}},
+          mode);
+    }
+  }
+  return requests;
+}
+
+struct Dispute {
+  std::string_view target_prefixes;
+  Kernel kernel;
+};
+
+// Inputs on which calculators disagree, and inputs that tell a right rule from a tempting wrong
+// one. docs/model.md says what each tests.
+constexpr auto known_disputes = std::to_array<Dispute>({
+    {"gfx8 gfx900 gfx906 gfx908", {256, 24, 0, 32}},
+    {"gfx8 gfx900 gfx906 gfx908", {256, 24, 0, 72}},
+    {"gfx8 gfx900 gfx906 gfx908", {256, 24, 0, 88}},
+    {"gfx908", {256, 24, 24, 32}},
+    {"gfx90a gfx94 gfx950", {256, 32, 0, 100}},
+    {"gfx90a gfx94 gfx950", {64, 32, 0, 32, 13'000}},
+    {"gfx90a gfx94 gfx950", {256, 61, 3, 32}},
+    {"gfx950", {256, 32, 0, 32, 32 * kib}},
+    {"gfx101", {128, 32, 0, 32}},
+    {"gfx10 gfx11 gfx120", {32, 32, 0, 32, 4200}},
+    {"gfx10", {256, 64, 0, 32}},
+    {"gfx103", {256, 65, 0, 32}},
+    {"gfx10 gfx11 gfx120", {256, 32, 0, 32, 32 * kib}},
+    {"gfx11 gfx120", {256, 97, 0, 32}},
+    {"gfx11 gfx120", {384, 32, 0, 32}},
+    {"gfx11 gfx120", {384, 32, 0, 32, 0, {0, true}}},
+    {"gfx125", {64, 32, 0, 32}},
+    {"gfx125", {32, 32, 0, 32, 6500}},
+});
+
+Requests disputes(const DeviceInfo &device) {
+  Requests requests;
+  for (const Dispute &dispute : known_disputes) {
+    const Request request{.kernel = dispute.kernel, .streams = filling_streams(device)};
+    if (applies(device, request) &&
+        std::ranges::any_of(split(dispute.target_prefixes, ' '), [&](std::string_view prefix) {
+          return device.identity.target.starts_with(prefix);
+        })) {
+      requests.push_back(request);
+    }
+  }
+  return requests;
+}
+
+Requests full(const DeviceInfo &device) {
+  Requests requests;
+  for (const Suite &suite : all_suites()) {
+    if (suite.requests != full) {
+      std::ranges::copy(suite.requests(device), std::back_inserter(requests));
+    }
+  }
+  keep_distinct(requests);
+  return requests;
+}
+
+constexpr auto suites = std::to_array<Suite>({
+    {"quick", "the classic points, and a few VGPR and LDS steps", quick},
+    {"classic", "the counter's 16 points: blocks of 32 to 1024 threads on 1 and 4 streams",
+     classic},
+    {"blocks", "every wave count per block, and sizes that are no multiple of a wave", blocks},
+    {"streams", "1 to 8 streams", streams},
+    {"vgprs", "every VGPR count that a probe can have", vgprs},
+    {"agprs", "every AGPR count (CDNA)", agprs},
+    {"sgprs", "every SGPR count (AMD)", sgprs},
+    {"lds", "LDS sizes on both sides of every possible step", lds},
+    {"mixed", "block size, VGPRs and LDS together, and pairs of register kinds", mixed},
+    {"modes", "wave32 and wave64 in CU and WGP mode (RDNA)", modes},
+    {"disputes", "the inputs on which calculators disagree about this target", disputes},
+    {"full", "all of the above", full},
+});
+
+} // namespace
+
+std::span<const Suite> all_suites() { return suites; }
+
+const Suite &suite_named(std::string_view name) { return find_named(all_suites(), name, "suite"); }
+
+std::vector<Request> requests_of(const Suite &suite, const DeviceInfo &device) {
+  Requests requests = suite.requests(device);
+  if (requests.empty()) {
+    throw InputError(text("the {} suite has no points for {} ({}). It measures {}", suite.name,
+                          device.identity.name, device.identity.target, suite.description));
+  }
+  return requests;
+}
+
+} // namespace residency

@@ -1,0 +1,29 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(benchmark REQUIRED)
+find_path(RESIDENCY_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
+find_program(RESIDENCY_ZSTD zstd REQUIRED)
+
+# Static where possible, so that the executable can be copied to a borrowed machine.
+find_library(RESIDENCY_ELF_LIBRARY NAMES libelf.a elf REQUIRED)
+find_library(RESIDENCY_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
+find_library(RESIDENCY_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
+
+# Only HIP's prototypes are needed. The library is loaded on first use.
+set(rocm_roots "$ENV{ROCM_PATH}" /opt/rocm)
+find_path(RESIDENCY_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
+find_program(RESIDENCY_CLANG NAMES amdclang clang-22 clang-21 clang-20 clang-19 clang-18 clang-17 clang
+             HINTS ${rocm_roots} PATH_SUFFIXES llvm/bin bin
+             DOC "A clang with the AMDGPU back end, for the probes" REQUIRED)
+
+set(with_cuda OFF)
+if(RESIDENCY_CUDA)
+  find_package(CUDAToolkit 12.4 QUIET) # The first with __maxnreg__.
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+    set(with_cuda ON)
+  endif()
+endif()
+message(STATUS "CUDA back end: ${with_cuda}")

@@ -1,0 +1,158 @@
+#include "binary/elf_file.hpp"
+
+#include <ar.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+namespace residency {
+namespace {
+
+using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+[[noreturn]] void fail(std::string_view part) {
+  throw InputError(text("{} is damaged: {}", part, elf_errmsg(-1)));
+}
+
+ElfHandle open_image(Bytes image, std::string_view part) {
+  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
+  // libelf writes to an image only to convert its byte order, and those are refused.
+  ElfHandle elf{elf_memory(const_cast<char *>(std::to_address(image.begin())), image.size()),
+                elf_end};
+  if (!elf) {
+    fail(part);
+  }
+  return elf;
+}
+
+std::string_view string_at(Bytes table, std::size_t offset, std::string_view part) {
+  const std::size_t end = table.find('\0', offset);
+  if (end == Bytes::npos) {
+    throw InputError(text("{} is damaged: a name lies outside it", part));
+  }
+  return table.substr(offset, end - offset);
+}
+
+constexpr std::uint64_t padded(std::uint64_t size) { return (size + 3) / 4 * 4; }
+
+} // namespace
+
+ElfFile::ElfFile(Bytes image) : m_image(image) {
+  const auto header = read_at<Elf64_Ehdr>(image, 0, "the ELF header");
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) {
+    throw InputError("the ELF header is not that of a 64-bit little-endian file");
+  }
+  m_machine = header.e_machine;
+  m_flags = header.e_flags;
+  // libelf takes a table that is cut off for an empty one.
+  slice(image, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the ELF section table");
+  const ElfHandle elf = open_image(image, "the ELF header");
+  std::size_t count = 0;
+  if (elf_getshdrnum(elf.get(), &count) != 0 ||
+      elf_getshdrstrndx(elf.get(), &m_section_names) != 0) {
+    fail("the ELF section table");
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    GElf_Shdr section;
+    if (gelf_getshdr(elf_getscn(elf.get(), index), &section) == nullptr) {
+      fail("the ELF section table");
+    }
+    m_sections.push_back({section.sh_name, section.sh_type, section.sh_addr, section.sh_offset,
+                          section.sh_type == SHT_NOBITS ? 0 : section.sh_size, section.sh_link});
+  }
+}
+
+bool ElfFile::is_amdgpu() const { return m_machine == EM_AMDGPU; }
+int ElfFile::os_abi() const { return static_cast<unsigned char>(m_image[EI_OSABI]); }
+int ElfFile::abi_version() const { return static_cast<unsigned char>(m_image[EI_ABIVERSION]); }
+
+Bytes ElfFile::contents(std::size_t section, std::string_view part) const {
+  if (section >= m_sections.size()) {
+    throw InputError(text("{} is damaged: there is no section {}", part, section));
+  }
+  const Section &header = m_sections[section];
+  return header.size == 0 ? Bytes{} : slice(m_image, header.offset, header.size, part);
+}
+
+std::vector<Bytes> ElfFile::sections_named(std::string_view name) const {
+  constexpr std::string_view part = "the table of section names";
+  std::vector<Bytes> found;
+  for (std::size_t index = 1; index < m_sections.size(); ++index) {
+    if (string_at(contents(m_section_names, part), m_sections[index].name_offset, part) == name) {
+      found.push_back(contents(index, text("section {}", name)));
+    }
+  }
+  return found;
+}
+
+std::vector<ElfFile::Symbol> ElfFile::symbols() const {
+  constexpr std::string_view part = "the symbol table";
+  auto table = std::ranges::find(m_sections, SHT_SYMTAB, &Section::type);
+  if (table == m_sections.end()) {
+    table = std::ranges::find(m_sections, SHT_DYNSYM, &Section::type);
+  }
+  std::vector<Symbol> symbols;
+  if (table != m_sections.end()) {
+    const Bytes entries = contents(table - m_sections.begin(), part);
+    const Bytes names = contents(table->link, part);
+    for (std::size_t offset = 0; offset < entries.size(); offset += sizeof(Elf64_Sym)) {
+      const auto entry = read_at<Elf64_Sym>(entries, offset, part);
+      symbols.push_back({string_at(names, entry.st_name, part), entry.st_shndx, entry.st_value});
+    }
+  }
+  return symbols;
+}
+
+Bytes ElfFile::bytes_at(const Symbol &symbol, std::size_t size) const {
+  constexpr std::string_view part = "a symbol's section";
+  const Bytes section = contents(symbol.section, part);
+  return slice(section, symbol.value - m_sections[symbol.section].address, size, part);
+}
+
+std::vector<Bytes> ElfFile::notes(std::string_view owner, std::uint32_t type) const {
+  constexpr std::string_view part = "the note section";
+  std::vector<Bytes> found;
+  for (std::size_t index = 0; index < m_sections.size(); ++index) {
+    const Bytes section = m_sections[index].type == SHT_NOTE ? contents(index, part) : Bytes{};
+    for (std::uint64_t offset = 0; offset < section.size();) {
+      const auto header = read_at<Elf64_Nhdr>(section, offset, part);
+      const Bytes name = slice(section, offset + sizeof(header), header.n_namesz, part);
+      offset += sizeof(header) + padded(header.n_namesz);
+      if (header.n_type == type && name.substr(0, name.find('\0')) == owner) {
+        found.push_back(slice(section, offset, header.n_descsz, part));
+      }
+      offset += padded(header.n_descsz);
+    }
+  }
+  return found;
+}
+
+std::vector<ArchiveMember> archive_members(Bytes image) {
+  // Walked here because libelf silently shortens a member that is cut off, and drops those after
+  // it.
+  std::vector<ArchiveMember> members;
+  Bytes long_names;
+  for (std::uint64_t offset = archive_magic.size(); offset < image.size();) {
+    const auto header = read_at<ar_hdr>(image, offset, "an archive member's header");
+    const auto size = whole_number(trimmed({header.ar_size, sizeof(header.ar_size)}));
+    if (!size || *size < 0 || Bytes{header.ar_fmag, 2} != ARFMAG) {
+      throw InputError(text("the archive member's header at offset {} is damaged", offset));
+    }
+    const Bytes contents = slice(image, offset + sizeof(header), *size, "an archive member");
+    offset += sizeof(header) + contents.size() + (contents.size() % 2);
+
+    std::string_view name = trimmed({header.ar_name, sizeof(header.ar_name)});
+    if (name == "//") {
+      long_names = contents;
+    } else if (const auto at =
+                   name.starts_with('/') ? whole_number(name.substr(1)) : std::nullopt) {
+      name = long_names.substr(std::min<std::size_t>(*at, long_names.size()), NAME_MAX);
+    }
+    members.push_back({std::string{name.substr(0, name.find('/'))}, contents});
+  }
+  return members;
+}
+
+} // namespace residency

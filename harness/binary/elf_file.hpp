@@ -1,0 +1,62 @@
+#pragma once
+
+#include "binary/bytes.hpp"
+
+#include <string>
+#include <vector>
+
+namespace residency {
+
+/// A 64-bit little-endian ELF file in memory. Damage is reported as InputError.
+class ElfFile {
+public:
+  static constexpr Bytes magic = "\177ELF";
+
+  struct Symbol {
+    std::string_view name;
+    std::size_t section;
+    std::uint64_t value;
+  };
+
+  explicit ElfFile(Bytes image);
+
+  [[nodiscard]] bool is_amdgpu() const;
+  [[nodiscard]] std::uint32_t flags() const { return m_flags; }
+  [[nodiscard]] int os_abi() const;
+  [[nodiscard]] int abi_version() const;
+
+  /// The contents of each section of this name. One that takes no room in the file is empty.
+  [[nodiscard]] std::vector<Bytes> sections_named(std::string_view name) const;
+  [[nodiscard]] std::vector<Symbol> symbols() const;
+  [[nodiscard]] Bytes bytes_at(const Symbol &symbol, std::size_t size) const;
+  [[nodiscard]] std::vector<Bytes> notes(std::string_view owner, std::uint32_t type) const;
+
+private:
+  struct Section {
+    std::uint32_t name_offset;
+    std::uint32_t type;
+    std::uint64_t address;
+    std::uint64_t offset;
+    std::uint64_t size;
+    std::uint32_t link;
+  };
+
+  [[nodiscard]] Bytes contents(std::size_t section, std::string_view part) const;
+
+  Bytes m_image;
+  std::uint16_t m_machine = 0;
+  std::uint32_t m_flags = 0;
+  std::size_t m_section_names = 0;
+  std::vector<Section> m_sections;
+};
+
+struct ArchiveMember {
+  std::string name;
+  Bytes contents;
+};
+
+constexpr Bytes archive_magic = "!<arch>\n";
+
+std::vector<ArchiveMember> archive_members(Bytes image);
+
+} // namespace residency

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "device/device.hpp"
+#include "measure/axes.hpp"
+
+namespace residency {
+
+/// The options of `measure` that say which points to measure.
+class MeasurePlan {
+public:
+  void declare(Command &command);
+
+  /// Refuses now what would be refused on any device.
+  void check() const;
+
+  /// Throws InputError if the device lacks what is asked for.
+  [[nodiscard]] std::vector<Request> requests_for(const DeviceInfo &device) const;
+
+  /// Empty unless the points are exactly a suite's.
+  [[nodiscard]] std::string suite_name() const;
+
+private:
+  [[nodiscard]] std::string base_suite() const;
+  [[nodiscard]] Probe probe() const;
+
+  std::string m_suite;
+  std::string m_probe = "census";
+  std::string m_like_file;
+  std::string m_like_kernel;
+  Axes m_axes;
+  Mode m_mode;
+};
+
+} // namespace residency

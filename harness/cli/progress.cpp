@@ -1,0 +1,60 @@
+#include "cli/progress.hpp"
+
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <utility>
+
+namespace residency {
+namespace {
+
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+
+std::atomic<int> stop_requests;
+
+extern "C" void request_stop(int signal) {
+  // One key press can arrive twice, from the terminal and through a parent. A third is insistence.
+  if (++stop_requests >= 3) {
+    _exit(128 + signal);
+  }
+}
+
+void handle_signals(void (*handler)(int)) {
+  for (const int signal : stop_signals) {
+    // nohup's choice stands.
+    if (std::signal(signal, handler) == SIG_IGN && signal == SIGHUP) {
+      static_cast<void>(std::signal(signal, SIG_IGN));
+    }
+  }
+}
+
+} // namespace
+
+Progress::Progress() : m_is_terminal(isatty(STDERR_FILENO) != 0) { handle_signals(request_stop); }
+
+Progress::~Progress() { handle_signals(SIG_DFL); }
+
+bool Progress::update(std::size_t done, std::size_t total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (m_is_terminal && now - m_drawn_at > std::chrono::milliseconds{100}) {
+    constexpr std::size_t width = 30;
+    print_aside(text("\r[{:<{}}] {} of {} points", std::string(done * width / total, '#'), width,
+                     done, total));
+    m_drawn_at = now;
+    m_has_drawn = true;
+  }
+  return stop_requests == 0;
+}
+
+void Progress::clear() {
+  if (std::exchange(m_has_drawn, false)) {
+    print_aside("\r\033[K");
+  }
+}
+
+} // namespace residency

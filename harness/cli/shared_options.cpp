@@ -1,0 +1,43 @@
+#include "cli/shared_options.hpp"
+
+#include "device/cu_mask.hpp"
+#include "device/sim/description.hpp"
+#include "result/architecture_file.hpp"
+#include "util/json_input.hpp"
+
+namespace residency {
+
+void DeviceChoice::declare(Command &command, const std::string &more_devices) {
+  command.word("--device", "D", id,
+               "hip:N, cuda:N, cpu, sim:NAME or sim:FILE.json" + more_devices +
+                   " (default: the first GPU)");
+  command.word("--cu-mask", "HEX", settings.cu_mask, "Use only these CUs (WGPs on RDNA)");
+  command.number("--window", settings.window_polls, 1, Settings::max_window_polls,
+                 "Polls without an arrival that close the count (default: calibrated)");
+  command.number("--timeout", timeout_s, 1, 86'400,
+                 "Seconds before a launch counts as hung (default: 30)");
+}
+
+std::unique_ptr<Device> DeviceChoice::open() const {
+  return open_device(id, {parse_cu_mask(settings.cu_mask), timeout_s});
+}
+
+std::optional<Chip> DeviceChoice::simulated_constants() const {
+  const auto name = simulated_name(id);
+  return name ? std::optional{describe_simulated(*name).chip} : std::nullopt;
+}
+
+void declare_mode(Command &command, Mode &mode) {
+  command.number("--wave-size", mode.wave_size, 32, 64, "32 or 64, on RDNA");
+  command.flag("--cu-mode", mode.cu_mode, "Fit blocks in a CU, not a WGP, on RDNA");
+}
+
+void ArchitectureChoice::declare(Command &command) {
+  command.word("--architecture", "FILE", path, "Take the model's constants from this file");
+}
+
+std::optional<Chip> ArchitectureChoice::read() const {
+  return path.empty() ? std::nullopt : std::optional{read_chip(parse_architecture_file(path))};
+}
+
+} // namespace residency

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "device/open_device.hpp"
+#include "model/architecture.hpp"
+
+#include <optional>
+
+namespace residency {
+
+/// --device, --cu-mask, --window and --timeout.
+struct DeviceChoice {
+  std::string id;
+  Settings settings;
+  int timeout_s = DeviceOptions{}.timeout_s;
+
+  void declare(Command &command, const std::string &more_devices = "");
+  [[nodiscard]] std::unique_ptr<Device> open() const;
+
+  /// The constants of a simulated device's file, which the model has no other way to know.
+  [[nodiscard]] std::optional<Chip> simulated_constants() const;
+};
+
+void declare_mode(Command &command, Mode &mode);
+
+/// --architecture.
+struct ArchitectureChoice {
+  std::string path;
+
+  void declare(Command &command);
+  [[nodiscard]] std::optional<Chip> read() const;
+};
+
+} // namespace residency

@@ -1,0 +1,31 @@
+#include "device/census_host.hpp"
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+#include <atomic>
+
+namespace residency {
+
+CensusArguments CensusHost::arguments(int stream, int quiet_polls) const {
+  return {m_arena,    m_device_mailbox,         m_epoch, static_cast<Word>(quiet_polls),
+          poll_limit, static_cast<Word>(stream)};
+}
+
+void CensusHost::arm() { std::atomic_ref{m_mailbox->armed_epoch}.store(m_epoch); }
+
+std::size_t CensusHost::finish() {
+  if (std::atomic_ref{m_mailbox->closed_epoch}.load() != m_epoch++) {
+    throw DeviceError("the probe ended without closing its count, so it did not run or cannot "
+                      "write to host memory; run `residency selftest` and report its output");
+  }
+  const Word counted_waves = std::atomic_ref{m_mailbox->counted_waves}.load();
+  if (counted_waves == 0 || counted_waves > max_records) {
+    throw DeviceError(text("the probe counted {} waves, and only 1 to {} can be recorded; if "
+                           "another program is using the GPU, stop it",
+                           counted_waves, max_records));
+  }
+  return counted_waves;
+}
+
+} // namespace residency

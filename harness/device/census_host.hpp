@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/protocol.hpp"
+
+#include <cstddef>
+
+namespace residency {
+
+/// A poll takes a few microseconds at most, so a wave gives up well within a second.
+constexpr int poll_limit = 1 << 15;
+
+/// The host's half of the census protocol, for any kind of device.
+class CensusHost {
+public:
+  /// `arena` and `device_mailbox` are addresses as the device sees them. Both start out zeroed.
+  CensusHost(Arena *arena, Mailbox *device_mailbox, Mailbox *host_mailbox)
+      : m_arena(arena), m_device_mailbox(device_mailbox), m_mailbox(host_mailbox) {}
+
+  [[nodiscard]] CensusArguments arguments(int stream, int quiet_polls) const;
+
+  /// Tells the closer that every stream's launch is queued.
+  void arm();
+
+  /// Once every wave has left, gives the number of records and moves on to the next census.
+  std::size_t finish();
+
+private:
+  Arena *m_arena;
+  Mailbox *m_device_mailbox;
+  Mailbox *m_mailbox;
+  Word m_epoch = 1;
+};
+
+} // namespace residency

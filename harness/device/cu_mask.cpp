@@ -1,0 +1,53 @@
+#include "device/cu_mask.hpp"
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+#include <charconv>
+
+namespace residency {
+
+std::vector<std::uint32_t> parse_cu_mask(std::string_view hexadecimal) {
+  std::string digits = lower_case(hexadecimal);
+  digits.erase(0, digits.starts_with("0x") ? 2 : 0);
+  if (!hexadecimal.empty() && (digits.find_first_not_of("0123456789abcdef") != std::string::npos ||
+                               digits.find_first_not_of('0') == std::string::npos)) {
+    throw InputError(text("--cu-mask takes hexadecimal digits with at least one bit set, such as "
+                          "0xffff, not {}",
+                          in_quotes(hexadecimal)));
+  }
+  constexpr std::size_t digits_per_word = 8;
+  std::vector<std::uint32_t> words;
+  while (!digits.empty()) {
+    const std::size_t start = digits.size() - std::min(digits.size(), digits_per_word);
+    std::from_chars(&digits[start], digits.data() + digits.size(), words.emplace_back(), 16);
+    digits.erase(start);
+  }
+  return words;
+}
+
+std::vector<bool> mask_bits(std::span<const std::uint32_t> cu_mask) {
+  std::vector<bool> bits;
+  for (const std::uint32_t word : cu_mask) {
+    for (unsigned bit = 0; bit < 32; ++bit) {
+      bits.push_back(((word >> bit) & 1U) != 0);
+    }
+  }
+  return bits;
+}
+
+void apply_cu_mask(std::span<const std::uint32_t> cu_mask, DeviceIdentity &device) {
+  const std::vector<bool> bits = mask_bits(cu_mask);
+  if (bits.empty()) {
+    return;
+  }
+  if (const auto highest = bits.rend() - std::find(bits.rbegin(), bits.rend(), true) - 1;
+      highest >= device.cus) {
+    throw InputError(text("--cu-mask sets bit {}, but {} has only {} {}s", highest, device.id,
+                          device.cus, name_of(device.unit)));
+  }
+  device.cus = static_cast<int>(std::count(bits.begin(), bits.end(), true));
+  device.hardware_queues = max_streams; // Each masked stream has a queue of its own.
+}
+
+} // namespace residency

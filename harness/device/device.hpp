@@ -1,0 +1,78 @@
+#pragma once
+
+#include "device/location.hpp"
+#include "kernels/protocol.hpp"
+#include "result/result.hpp"
+
+#include <optional>
+#include <span>
+#include <stdexcept>
+
+namespace residency {
+
+/// The counts of one kind of register that a probe can have. All 0 if the device has none.
+struct RegisterRange {
+  int least = 0;
+  int most = 0;
+  int step = 1;          ///< There is a probe for each multiple of this,
+  bool and_next = false; ///< and for one register more.
+};
+
+struct DeviceInfo {
+  Origin origin = Origin::measured;
+  DeviceIdentity identity{}; ///< Without the topology, which is measured.
+  Software software{};
+  IdLayout layout{};
+  RegisterRange vgprs{};
+  RegisterRange agprs{};
+  RegisterRange sgprs{};
+  bool has_modes = false;
+
+  /// AMD's runtime queues a block that no CU can hold, and the queue then faults or hangs.
+  bool must_not_launch_misfits = false;
+};
+
+/// One point cannot be measured. The sweep keeps the reason and goes on.
+struct PointRefused : std::runtime_error {
+  PointRefused(Status why, const std::string &reason) : std::runtime_error(reason), status(why) {}
+  Status status;
+};
+
+/// The same grid on each of the request's streams.
+struct Launch {
+  Request request;
+  int grid = 0;
+};
+
+/// A failure of the device itself is thrown as DeviceError.
+class Device {
+public:
+  Device() = default;
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo &info() const = 0;
+
+  /// Compiles, loads and creates all that these requests need, so that no point has to.
+  virtual void prepare(std::span<const Request> /*requests*/) {}
+
+  /// The request with the register counts of the kernel that will run. Throws PointRefused.
+  virtual Request resolve(const Request &request) = 0;
+
+  /// What the runtime's own calculator says of a resolved request, if there is one.
+  virtual std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) { return {}; }
+
+  /// The record of each counted wave, valid until the next launch. Throws PointRefused.
+  virtual std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) = 0;
+
+  virtual CounterTotals counter(const Launch &launch, int sleeps) = 0;
+
+  /// Launches a kernel that does nothing, and waits for it.
+  virtual void launch_empty() {}
+};
+
+/// Raises register counts to the probe's least. Throws PointRefused for what the device lacks.
+Request within_ranges(const DeviceInfo &info, Request request);
+
+} // namespace residency

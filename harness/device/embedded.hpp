@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace residency {
+
+/// A file that the build put into the executable.
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view contents;
+};
+
+/// Zstandard-compressed probes, named like "gfx1100-wave64-cu" and "sm_90".
+std::span<const EmbeddedFile> embedded_probes();
+
+/// The headers in kernels/, for hipRTC.
+std::span<const EmbeddedFile> embedded_sources();
+
+std::string_view probe_source_hash();
+std::string_view amd_probe_compiler();
+std::string_view nvidia_probe_compiler();
+
+} // namespace residency

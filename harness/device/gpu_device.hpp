@@ -1,0 +1,181 @@
+#pragma once
+
+#include "device/back_ends.hpp"
+#include "device/census_host.hpp"
+#include "device/gpu_runtime.hpp"
+#include "device/probe_store.hpp"
+
+#include <cstddef>
+#include <map>
+#include <tuple>
+
+namespace residency {
+
+/// A GPU behind HIP's module API or CUDA's driver API, which match call for call. `Api` is a table
+/// of entry points, with a few functions for what differs.
+template <class Api> class GpuDevice final : public Device {
+public:
+  GpuDevice(const Api &api, int ordinal, DeviceInfo info, std::unique_ptr<ProbeStore> probes,
+            const DeviceOptions &options)
+      : m_runtime(api, ordinal, options), m_info(std::move(info)), m_probes(std::move(probes)),
+        m_arena(m_runtime.allocate_on_device(sizeof(Arena))),
+        m_host(static_cast<HostMemory *>(m_runtime.allocate_on_host(sizeof(HostMemory)))),
+        m_census(reinterpret_cast<Arena *>(m_arena), // NOLINT(performance-no-int-to-ptr)
+                 static_cast<Mailbox *>(m_runtime.as_device_sees(m_host)), &m_host->mailbox) {
+    m_host->mailbox = {};
+    try {
+      const Request plainest = within_ranges(m_info, {});
+      m_empty = m_runtime.function(*m_probes->find(plainest).image, "residency_empty");
+    } catch (const PointRefused &refusal) {
+      throw DeviceError(text("there is no probe for {}: {}. Rebuild with a clang that knows it",
+                             m_info.identity.target, refusal.what()));
+    }
+    m_info.software.compiler = m_probes->compilers();
+    need_streams(1);
+    m_runtime.zero(m_arena, offsetof(Arena, records));
+  }
+
+  [[nodiscard]] const DeviceInfo &info() const override { return m_info; }
+
+  void prepare(std::span<const Request> requests) override {
+    std::map<Key, Request> distinct;
+    int streams = 1;
+    for (const Request &request : requests) {
+      streams = std::max(streams, request.streams);
+      distinct.emplace(key_of(request), request);
+    }
+    std::vector<Request> possible;
+    for (const auto &[key, request] : distinct) {
+      unless_refused([&, &wanted = request] { possible.push_back(within_ranges(m_info, wanted)); });
+    }
+    m_probes->prepare(possible);
+    for (const Request &request : possible) {
+      unless_refused([&] { loaded(request); });
+    }
+    need_streams(streams);
+  }
+
+  Request resolve(const Request &request) override {
+    Request resolved = within_ranges(m_info, request);
+    const Kernel &registers = loaded(resolved).registers;
+    resolved.kernel.vgprs = registers.vgprs;
+    resolved.kernel.agprs = registers.agprs;
+    resolved.kernel.sgprs = registers.sgprs;
+    return resolved;
+  }
+
+  std::optional<int> runtime_blocks_per_cu(const Request &request) override {
+    return m_runtime.occupancy(loaded(request).function, request.kernel);
+  }
+
+  std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) override {
+    launch_on_each_stream(launch,
+                          [&](int stream) { return m_census.arguments(stream, quiet_polls); });
+    m_census.arm();
+    m_runtime.wait(launch.request.streams);
+    const std::span records{m_host->records, m_census.finish()};
+    m_runtime.copy_to_host(records.data(), m_arena + offsetof(Arena, records),
+                           records.size_bytes());
+    return records;
+  }
+
+  CounterTotals counter(const Launch &launch, int sleeps) override {
+    const std::uintptr_t totals = m_arena + offsetof(Arena, counter);
+    m_runtime.zero(totals, sizeof(CounterTotals));
+    launch_on_each_stream(launch, [&](int /*stream*/) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return CounterArguments{reinterpret_cast<CounterTotals *>(totals), static_cast<Word>(sleeps)};
+    });
+    // At worst each CU runs one block at a time, and a sleep takes 16 microseconds.
+    const double rounds = 1.0 * launch.grid * launch.request.streams / m_info.identity.cus;
+    m_runtime.wait(launch.request.streams, (rounds + 1) * sleeps * 16e-6);
+    m_runtime.copy_to_host(&m_host->totals, totals, sizeof(CounterTotals));
+    return m_host->totals;
+  }
+
+  void launch_empty() override {
+    m_runtime.launch(m_empty, 0, 1, {.block = 1}, nullptr);
+    m_runtime.wait(1);
+  }
+
+private:
+  struct HostMemory {
+    Mailbox mailbox;
+    CounterTotals totals;
+    alignas(256) WaveRecord records[max_records]; // NOLINT(modernize-avoid-c-arrays)
+  };
+  struct Loaded {
+    typename Api::Function function;
+    Kernel registers;
+    int max_block;
+  };
+  using Key = std::tuple<Probe, int, int, int, Mode>;
+
+  static Key key_of(const Request &request) {
+    const Kernel &kernel = request.kernel;
+    return {request.probe, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.mode};
+  }
+
+  /// A refusal comes up again when its point is measured, and is recorded then.
+  template <class Step> static void unless_refused(Step step) {
+    try {
+      step();
+    } catch (const PointRefused &) { // NOLINT(bugprone-empty-catch)
+    }
+  }
+
+  const Loaded &loaded(const Request &request) {
+    if (const auto found = m_loaded.find(key_of(request)); found != m_loaded.end()) {
+      return found->second;
+    }
+    const ProbeBinary binary = m_probes->find(request);
+    Loaded probe{m_runtime.function(*binary.image, binary.symbol.c_str()), binary.registers,
+                 binary.max_block};
+    m_runtime.api().set_up(probe.function, m_info, probe.registers, probe.max_block);
+    m_info.software.compiler = m_probes->compilers();
+    // A resolved request must find this same probe.
+    m_loaded.emplace(key_of({request.probe, probe.registers}), probe);
+    return m_loaded.emplace(key_of(request), probe).first->second;
+  }
+
+  /// A runtime gives a stream its queue on first use, which takes milliseconds.
+  void need_streams(int streams) {
+    while (m_runtime.streams() < streams) {
+      m_runtime.add_stream();
+      m_runtime.launch(m_empty, m_runtime.streams() - 1, 1, {.block = 1}, nullptr);
+      m_runtime.wait(m_runtime.streams());
+    }
+  }
+
+  template <class Arguments> void launch_on_each_stream(const Launch &launch, Arguments arguments) {
+    const Kernel &kernel = launch.request.kernel;
+    const Loaded &probe = loaded(launch.request);
+    const Advertised &advertised = m_info.identity.advertised;
+    if (const int most = std::min(probe.max_block, advertised.threads_per_block);
+        kernel.block > most) {
+      throw PointRefused(Status::unlaunchable,
+                         text("the runtime allows this kernel at most {} threads per block", most));
+    }
+    if (kernel.lds_bytes > advertised.lds_per_block) {
+      throw PointRefused(
+          Status::unlaunchable,
+          text("the runtime allows a block at most {} bytes of LDS", advertised.lds_per_block));
+    }
+    need_streams(launch.request.streams);
+    for (int stream = 0; stream < launch.request.streams; ++stream) {
+      auto value = arguments(stream);
+      m_runtime.launch(probe.function, stream, launch.grid, kernel, &value);
+    }
+  }
+
+  GpuRuntime<Api> m_runtime;
+  DeviceInfo m_info;
+  std::unique_ptr<ProbeStore> m_probes;
+  std::uintptr_t m_arena;
+  HostMemory *m_host;
+  CensusHost m_census;
+  typename Api::Function m_empty{};
+  std::map<Key, Loaded> m_loaded;
+};
+
+} // namespace residency

@@ -1,0 +1,134 @@
+#include "device/amd_system.hpp"
+#include "device/cu_mask.hpp"
+#include "device/gpu_device.hpp"
+#include "device/hip_api.hpp"
+
+#include <cstring>
+#include <utility>
+
+namespace residency {
+namespace {
+
+const HipApi &hip() {
+  static const HipApi api = [] {
+    try {
+      return HipApi{};
+    } catch (const DeviceError &error) {
+      throw DeviceError(text("no HIP runtime ({}). Install ROCm, or set RESIDENCY_HIP_LIBRARY to "
+                             "the path of libamdhip64.so",
+                             error.what()));
+    }
+  }();
+  return api;
+}
+
+int count_devices() {
+  const HipApi &api = hip();
+  // Versions differ in which of these calls fails, and how, when there is no GPU.
+  const auto means_none = [&](const char *call, hipError_t status) {
+    if (status != hipSuccess && status != hipErrorNoDevice && status != hipErrorInvalidDevice) {
+      throw_call_error(api, call, status);
+    }
+    return status != hipSuccess;
+  };
+  int count = 0;
+  if (means_none(api.initialise.name, api.initialise.call(0)) ||
+      means_none(api.device_count.name, api.device_count.call(&count)) || count == 0) {
+    throw DeviceError(text("the HIP runtime finds no GPU: {}", why_no_amd_gpu("/")));
+  }
+  return count;
+}
+
+struct HipGpu {
+  DeviceInfo info;
+  std::string loadable_target; ///< Differs from the hardware's under HSA_OVERRIDE_GFX_VERSION.
+};
+
+HipGpu describe(int ordinal) {
+  const HipApi &api = hip();
+  hipDeviceProp_t properties{};
+  check(api, api.properties, &properties, ordinal);
+  int version = 0;
+  check(api, api.runtime_version, &version);
+
+  const std::string_view target_id{properties.gcnArchName,
+                                   strnlen(properties.gcnArchName, sizeof(properties.gcnArchName))};
+  const std::string target = printable(target_id.substr(0, target_id.find(':')));
+  const Isa isa = Isa::parse(target.c_str());
+  if (isa.major < 8 || properties.multiProcessorCount < 1 || properties.warpSize < 1) {
+    throw DeviceError(text("hip:{} is {} with {} CUs, and the probes need gfx8 or later", ordinal,
+                           in_quotes(target), properties.multiProcessorCount));
+  }
+  // HIP counts WGPs on RDNA, unless it is told not to.
+  const int units_per_wgp =
+      isa.has_modes() && environment_variable("GPU_ENABLE_WGP_MODE") == "0" ? 2 : 1;
+  const std::string name =
+      printable({properties.name, strnlen(properties.name, sizeof(properties.name))});
+  DeviceInfo info{
+      .identity = {.id = text("hip:{}", ordinal),
+                   .name = name.empty() ? target : name,
+                   .target = hardware_target("/", properties.pciDomainID, properties.pciBusID,
+                                             properties.pciDeviceID)
+                                 .value_or(target),
+                   .vendor = Vendor::amd,
+                   .unit = isa.has_modes() ? Unit::wgp : Unit::cu,
+                   .cus = std::max(1, properties.multiProcessorCount / units_per_wgp),
+                   .wave_size = isa.default_wave_size(),
+                   .hardware_queues = std::clamp(
+                       whole_number(environment_variable("GPU_MAX_HW_QUEUES")).value_or(4), 1,
+                       1024),
+                   .advertised = {properties.maxThreadsPerBlock,
+                                  properties.maxThreadsPerMultiProcessor * units_per_wgp /
+                                      properties.warpSize,
+                                  static_cast<int>(properties.sharedMemPerBlock),
+                                  static_cast<int>(properties.maxSharedMemoryPerMultiProcessor)}},
+      .software = own_software(Vendor::amd),
+      .layout = amd_layout(isa),
+      .vgprs = {isa.base_probe_vgprs(), max_probe_vgprs,
+                isa.descriptor_vgpr_granule(isa.default_wave_size())},
+      .agprs = {0, isa.agpr_file() == AgprFile::none ? 0 : max_probe_vgprs,
+                isa.descriptor_vgpr_granule(64)},
+      .sgprs = {isa.base_probe_sgprs(), isa.max_probe_sgprs(), isa.probe_sgpr_step()},
+      .has_modes = isa.has_modes(),
+      .must_not_launch_misfits = true};
+  info.software.runtime =
+      text("HIP {}.{}.{}", version / 10'000'000, version / 100'000 % 100, version % 100'000);
+  info.software.driver = amd_driver_version("/");
+  return {info, target};
+}
+
+} // namespace
+
+std::vector<std::string> hip_library_names() {
+  if (std::string chosen = environment_variable("RESIDENCY_HIP_LIBRARY"); !chosen.empty()) {
+    return {std::move(chosen)};
+  }
+  std::vector<std::string> names;
+  const std::string rocm = environment_variable("ROCM_PATH");
+  for (const std::string &folder : {(rocm.empty() ? "/opt/rocm" : rocm) + "/lib/", std::string{}}) {
+    for (const char *version : {"", ".7", ".6", ".5"}) {
+      names.push_back(text("{}libamdhip64.so{}", folder, version));
+    }
+  }
+  return names;
+}
+
+std::vector<DeviceInfo> list_hip_devices() {
+  std::vector<DeviceInfo> devices(count_devices());
+  for (int ordinal = 0; std::cmp_less(ordinal, devices.size()); ++ordinal) {
+    devices[ordinal] = describe(ordinal).info;
+  }
+  return devices;
+}
+
+std::unique_ptr<Device> open_hip_device(int ordinal, const DeviceOptions &options) {
+  if (const int count = count_devices(); ordinal >= count) {
+    throw DeviceError(text("there is no hip:{}: HIP finds {}", ordinal, counted(count, "GPU")));
+  }
+  HipGpu gpu = describe(ordinal);
+  apply_cu_mask(options.cu_mask, gpu.info.identity);
+  return std::make_unique<GpuDevice<HipApi>>(hip(), ordinal, gpu.info,
+                                             amd_probes(gpu.loadable_target), options);
+}
+
+} // namespace residency

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "device/device.hpp"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace residency {
+
+/// A probe in a loadable image, which lives as long as its store.
+struct ProbeBinary {
+  const std::string *image = nullptr;
+  std::string symbol;
+  Kernel registers; ///< As read back from the image, where that is possible.
+  int max_block = 0;
+};
+
+/// The probes of one target.
+class ProbeStore {
+public:
+  ProbeStore() = default;
+  ProbeStore(const ProbeStore &) = delete;
+  ProbeStore &operator=(const ProbeStore &) = delete;
+  virtual ~ProbeStore() = default;
+
+  /// Builds in one go whatever these requests lack. They have been through within_ranges().
+  virtual void prepare(std::span<const Request> /*requests*/) {}
+
+  /// The nearest probe with at least the request's registers. Throws PointRefused.
+  virtual ProbeBinary find(const Request &request) = 0;
+
+  /// The compilers of the probes found so far.
+  [[nodiscard]] virtual std::string compilers() const = 0;
+};
+
+/// `target` has no feature suffix.
+std::unique_ptr<ProbeStore> amd_probes(const std::string &target);
+std::unique_ptr<ProbeStore> nvidia_probes(int major, int minor);
+
+std::optional<std::string> built_in_image(std::string_view name);
+
+/// The mangled name of a kernel in kernels/probes.hpp.
+std::string probe_symbol(Probe probe, const Kernel &kernel);
+
+} // namespace residency

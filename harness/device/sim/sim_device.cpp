@@ -1,0 +1,93 @@
+#include "device/sim/sim_device.hpp"
+
+#include "device/census_host.hpp"
+#include "device/cu_mask.hpp"
+#include "device/environment.hpp"
+#include "device/sim/simulator.hpp"
+
+namespace residency {
+namespace {
+
+DeviceInfo describe(const SimDescription &description) {
+  const Chip &chip = description.chip;
+  const Architecture &limits = chip.architecture;
+  const bool nvidia = limits.vendor == Vendor::nvidia;
+  const int least_sgprs = limits.forced_sgprs != 0 ? limits.forced_sgprs : 32;
+  // Any count is possible here, above the least that a real probe needs.
+  DeviceInfo info{
+      .origin = Origin::simulated,
+      .identity = {.id = "sim:" + chip.name,
+                   .name = chip.name,
+                   .target = limits.target,
+                   .vendor = limits.vendor,
+                   .unit = limits.unit,
+                   .cus = chip.cus,
+                   .wave_size = limits.wave_size,
+                   .hardware_queues = chip.hardware_queues,
+                   .advertised = {limits.threads_per_block,
+                                  limits.simds_per_cu * limits.waves_per_simd,
+                                  limits.lds_per_block != 0 ? limits.lds_per_block
+                                                            : limits.lds_per_cu,
+                                  limits.lds_per_cu}},
+      .software = own_software(Vendor::other),
+      .layout = description.layout,
+      .vgprs = {nvidia ? 24 : 8, limits.vgprs_per_wave, 4, true},
+      .agprs = {0, limits.agpr_file == AgprFile::none ? 0 : limits.vgprs_per_wave, 4, true},
+      .sgprs = {std::min(least_sgprs, limits.sgprs_per_wave), limits.sgprs_per_wave, 4, true},
+      .has_modes = limits.has_modes};
+  info.software.runtime = "simulator";
+  info.software.driver = "none";
+  info.software.compiler = RESIDENCY_HOST_COMPILER;
+  return info;
+}
+
+class SimDevice final : public Device {
+public:
+  SimDevice(const SimDescription &description, const std::vector<std::uint32_t> &cu_mask)
+      : m_info(describe(description)), m_simulator(description), m_cu_mask(mask_bits(cu_mask)) {
+    apply_cu_mask(cu_mask, m_info.identity);
+  }
+
+  [[nodiscard]] const DeviceInfo &info() const override { return m_info; }
+
+  Request resolve(const Request &request) override { return within_ranges(m_info, request); }
+
+  std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) override {
+    std::vector<CensusArguments> arguments(launch.request.streams);
+    for (int stream = 0; stream < launch.request.streams; ++stream) {
+      arguments[stream] = m_census.arguments(stream, quiet_polls);
+    }
+    m_census.arm();
+    m_simulator.census(simulated(launch), arguments);
+    return {m_arena->records, m_census.finish()};
+  }
+
+  CounterTotals counter(const Launch &launch, int sleeps) override {
+    CounterTotals totals{};
+    m_simulator.counter(simulated(launch),
+                        std::vector<CounterArguments>(launch.request.streams,
+                                                      {&totals, static_cast<Word>(sleeps)}));
+    return totals;
+  }
+
+private:
+  [[nodiscard]] SimLaunch simulated(const Launch &launch) const {
+    return {launch.request.kernel, launch.grid, m_info.identity.hardware_queues, m_cu_mask};
+  }
+
+  DeviceInfo m_info;
+  Simulator m_simulator;
+  std::vector<bool> m_cu_mask;
+  std::unique_ptr<Arena> m_arena = std::make_unique<Arena>();
+  Mailbox m_mailbox{};
+  CensusHost m_census{m_arena.get(), &m_mailbox, &m_mailbox};
+};
+
+} // namespace
+
+std::unique_ptr<Device> open_simulated_device(const SimDescription &description,
+                                              const std::vector<std::uint32_t> &cu_mask) {
+  return std::make_unique<SimDevice>(description, cu_mask);
+}
+
+} // namespace residency

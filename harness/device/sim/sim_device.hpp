@@ -1,0 +1,13 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "device/sim/description.hpp"
+
+#include <memory>
+
+namespace residency {
+
+std::unique_ptr<Device> open_simulated_device(const SimDescription &description,
+                                              const std::vector<std::uint32_t> &cu_mask = {});
+
+} // namespace residency

@@ -1,0 +1,97 @@
+#include "measure/locations.hpp"
+
+#include "util/text.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace residency {
+namespace {
+
+Distribution distribution_of(const Tally &tally, int Tally::Cu::*count, int device_cus) {
+  Distribution distribution;
+  auto &bins = distribution.bins;
+  if (const int idle = device_cus - static_cast<int>(tally.cus.size()); idle > 0) {
+    bins.push_back({0, idle});
+  }
+  for (const Tally::Cu &cu : tally.cus) {
+    auto bin = std::ranges::lower_bound(bins, cu.*count, {}, &Distribution::Bin::count);
+    if (bin == bins.end() || bin->count != cu.*count) {
+      bin = bins.insert(bin, {cu.*count, 0});
+    }
+    ++bin->cus;
+  }
+  return distribution;
+}
+
+} // namespace
+
+std::string why_not_credible(const Tally &tally, int device_cus) {
+  if (tally.has_split_block) {
+    return "by their ID registers, the waves of one block were on different CUs";
+  }
+  if (tally.has_shared_slot) {
+    return "by their ID registers, two waves shared a slot";
+  }
+  if (std::cmp_greater(tally.cus.size(), device_cus)) {
+    return text("the ID registers name {} CUs, and the device reports {}", tally.cus.size(),
+                device_cus);
+  }
+  return {};
+}
+
+std::vector<Engine> topology_of(const Tally &tally) {
+  std::vector<Engine> engines;
+  for (const Tally::Cu &cu : tally.cus) {
+    const Location &at = cu.location;
+    if (engines.empty() || engines.back().die != at.die || engines.back().engine != at.engine) {
+      engines.push_back({at.die, at.engine, {}});
+    }
+    engines.back().cus.push_back(at.cu);
+  }
+  return engines;
+}
+
+Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, Mode mode,
+                              int simds_per_cu) {
+  const int device_cus = cus_in(device, mode);
+  Locations locations{distribution_of(tally, &Tally::Cu::blocks, device_cus),
+                      distribution_of(tally, &Tally::Cu::waves, device_cus), tally.waves_by_simd};
+  while (std::cmp_greater(locations.waves_by_simd.size(), simds_per_cu) &&
+         locations.waves_by_simd.back() == 0) {
+    locations.waves_by_simd.pop_back();
+  }
+
+  // The tally and the topology are in the same order, so one walk pairs them.
+  const bool is_uneven = locations.blocks_per_cu.bins.size() > 1;
+  const int halves = device_cus / device.cus;
+  auto seen = tally.cus.begin();
+  for (std::size_t index = 0; index < device.topology.size(); ++index) {
+    const Engine &engine = device.topology[index];
+    int waves = 0;
+    for (const int cu : engine.cus) {
+      for (int half = 0; half < halves; ++half) {
+        const bool held = seen != tally.cus.end() &&
+                          seen->location == Location{engine.die, engine.engine, cu, half};
+        if (is_uneven) {
+          locations.blocks_by_cu.push_back(held ? seen->blocks : 0);
+        }
+        waves += held ? seen++->waves : 0;
+      }
+    }
+    locations.waves_by_engine.push_back(waves);
+    if (index == 0 || device.topology[index - 1].die != engine.die) {
+      locations.waves_by_die.push_back(0);
+    }
+    locations.waves_by_die.back() += waves;
+  }
+  if (seen != tally.cus.end()) {
+    // A CU that the survey never reached has no place in these lists.
+    locations.waves_by_engine.clear();
+    locations.waves_by_die.clear();
+    locations.blocks_by_cu.clear();
+  }
+  return locations;
+}
+
+} // namespace residency

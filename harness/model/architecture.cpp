@@ -1,0 +1,53 @@
+#include "model/architecture.hpp"
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+#include <algorithm>
+
+namespace residency {
+
+Architecture in_mode(Architecture architecture, Mode mode) {
+  const bool other_wave_size = mode.wave_size != 0 && mode.wave_size != architecture.wave_size;
+  if (other_wave_size && !(architecture.has_modes && mode.wave_size == 64)) {
+    throw InputError(text("{} has no wave{} mode", architecture.target, mode.wave_size));
+  }
+  if (mode.cu_mode && architecture.unit != Unit::cu && !architecture.has_modes) {
+    throw InputError(text("{} has no CU mode", architecture.target));
+  }
+  const auto halve = [&](int Architecture::*constant) {
+    architecture.*constant = (architecture.*constant + 1) / 2;
+    for (Doubt &doubt : architecture.doubts) {
+      doubt.alternative /= doubt.constant == constant ? 2 : 1;
+    }
+  };
+  if (other_wave_size) {
+    // A wave64 register is two wave32 registers.
+    architecture.wave_size = 64;
+    halve(&Architecture::vgprs_per_simd);
+    halve(&Architecture::vgpr_granule);
+  }
+  if (mode.cu_mode && architecture.unit == Unit::wgp) {
+    architecture.unit = Unit::cu;
+    halve(&Architecture::simds_per_cu);
+    halve(&Architecture::lds_per_cu);
+    halve(&Architecture::barriers_per_cu);
+  }
+  return architecture;
+}
+
+std::vector<int> engine_sizes(const Chip &chip) {
+  if (!chip.cus_per_engine.empty()) {
+    return chip.cus_per_engine;
+  }
+  const int engines = std::max(1, chip.engines);
+  const int engines_per_die = std::max(1, engines / chip.dies);
+  std::vector<int> sizes(engines, chip.cus / engines);
+  // The spare CUs go round the dies, so that the dies stay equal.
+  for (int spare = 0; spare < chip.cus % engines; ++spare) {
+    ++sizes[(spare % chip.dies * engines_per_die) + (spare / chip.dies)];
+  }
+  return sizes;
+}
+
+} // namespace residency

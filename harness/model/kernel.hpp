@@ -1,0 +1,46 @@
+#pragma once
+
+#include "util/names.hpp"
+
+#include <array>
+#include <compare>
+#include <string_view>
+
+namespace residency {
+
+/// The choices that a kernel has on RDNA.
+struct Mode {
+  int wave_size = 0; ///< 0 means the target's default.
+  bool cu_mode = false;
+
+  auto operator<=>(const Mode &) const = default;
+};
+
+/// All that occupancy depends on in a kernel and its launch.
+struct Kernel {
+  int block = 0; ///< Threads per block.
+  int vgprs = 0; ///< Without AGPRs. Registers per thread on NVIDIA.
+  int agprs = 0;
+  int sgprs = 0; ///< With the extras, as in `.sgpr_count`.
+  int lds_bytes = 0;
+  Mode mode{};
+
+  auto operator<=>(const Kernel &) const = default;
+};
+
+/// Far above any hardware, and low enough that no sum or product of them overflows.
+constexpr int max_block_threads = 1 << 16;
+constexpr int max_register_count = 1 << 16;
+constexpr int max_lds_bytes = 1 << 28;
+
+/// What can limit occupancy.
+enum class Resource { waves, vgprs, sgprs, lds, barriers };
+
+constexpr auto names_of(Resource /*tag*/) {
+  return std::to_array<std::string_view>({"waves", "vgprs", "sgprs", "lds", "barriers"});
+}
+
+inline constexpr std::array all_resources{Resource::waves, Resource::vgprs, Resource::sgprs,
+                                          Resource::lds, Resource::barriers};
+
+} // namespace residency

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Each makes any text stay text in one format.
+
+namespace residency {
+
+/// For HTML and SVG, as content or as an attribute in quotes.
+std::string html_text(std::string_view original);
+std::string markdown_text(std::string_view original);
+
+/// Quoted if need be, and never a formula to a spreadsheet.
+std::string csv_cell(std::string_view original);
+
+/// Lower-case letters, digits, dots and dashes, so that it can be one part of a path.
+std::string file_name_part(std::string_view original);
+
+} // namespace residency

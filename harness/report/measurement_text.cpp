@@ -1,0 +1,160 @@
+#include "report/measurement_text.hpp"
+
+#include "util/text.hpp"
+
+#include <set>
+
+namespace residency {
+namespace {
+
+std::string unless_zero(int value) { return value == 0 ? "" : std::to_string(value); }
+
+std::string notes_on(const Point &point) {
+  std::vector<std::string> notes;
+  if (point.status != Status::ok) {
+    notes.push_back(text("{}: {}", name_of(point.status), point.reason));
+  } else if (!point.saturated) {
+    notes.emplace_back("unsaturated");
+  }
+  for (const Mark mark : point.marks) {
+    if (mark == Mark::varies && !point.repeat_waves.empty()) {
+      const auto [least, most] = std::ranges::minmax(point.repeat_waves);
+      notes.push_back(text("varies: {} waves", span_text(least, most)));
+    } else if (mark == Mark::absent_streams) {
+      notes.push_back(text("{} of {} streams resident",
+                           point.request.streams - std::ranges::count(point.waves_by_stream, 0),
+                           point.request.streams));
+    } else if (mark != Mark::no_locations) {
+      notes.emplace_back(name_of(mark));
+    }
+  }
+  return joined(notes);
+}
+
+std::string marked(std::string value, std::optional<Verdict> verdict) {
+  constexpr auto signs = std::to_array<std::string_view>({"  ", " ~", " ~", " !"});
+  return value.append(signs.at(static_cast<std::size_t>(verdict.value_or(Verdict::exact))));
+}
+
+struct Agreement {
+  int scored = 0;
+  int near = 0;
+  int wrong = 0;
+
+  void add(std::optional<Verdict> verdict) {
+    scored += verdict ? 1 : 0;
+    near += verdict == Verdict::close || verdict == Verdict::placement ? 1 : 0;
+    wrong += verdict == Verdict::wrong ? 1 : 0;
+  }
+  [[nodiscard]] std::string sentence(std::string_view who) const {
+    if (scored == 0) {
+      return {};
+    }
+    return text("{} is exact on {} of {}{}{}.\n", who, scored - near - wrong,
+                counted(scored, "point"), near > 0 ? text(", near (~) on {}", near) : "",
+                wrong > 0 ? text(", and wrong (!) on {}", wrong) : "");
+  }
+};
+
+} // namespace
+
+std::string headline(const Result &result) {
+  const DeviceIdentity &device = result.device;
+  const std::string what =
+      text("{} ({}, {})", device.name, device.target, counted(device.cus, name_of(device.unit)));
+  switch (result.origin) {
+  case Origin::simulated:
+    return text("SIMULATED {}: not a measurement", what);
+  case Origin::imported:
+    return text("{}, imported{}{}", what, result.credit.empty() ? "" : " from ", result.credit);
+  case Origin::measured:
+    break;
+  }
+  return text("{}, measured with {}", what, result.software.runtime);
+}
+
+std::string mode_text(Mode mode) {
+  return text("{}{}{}", mode.wave_size != 0 ? text("wave{}", mode.wave_size) : "",
+              mode.wave_size != 0 && mode.cu_mode ? " " : "", mode.cu_mode ? "CU" : "");
+}
+
+std::vector<std::string> request_headings() {
+  return {"block", "streams", "vgprs", "agprs", "sgprs", "lds", "<mode"};
+}
+
+std::vector<std::string> request_cells(const Request &request) {
+  const Kernel &kernel = request.kernel;
+  return {std::to_string(kernel.block), std::to_string(request.streams),
+          unless_zero(kernel.vgprs),    unless_zero(kernel.agprs),
+          unless_zero(kernel.sgprs),    unless_zero(kernel.lds_bytes),
+          mode_text(kernel.mode)};
+}
+
+std::string measured_text(const Point &point, const Judge &judge) {
+  if (point.status != Status::ok) {
+    return point.status == Status::unlaunchable ? "0" : "-";
+  }
+  return point.locations
+             ? span_text(point.locations->blocks_per_cu.min(), point.locations->blocks_per_cu.max())
+             : decimal(judge.mean_blocks_per_cu(point));
+}
+
+std::string measurement_text(const Result &result, const Judge &judge) {
+  const bool simulated = result.origin == Origin::simulated;
+  const std::string found = simulated ? "simulated" : "measured";
+  std::vector<std::string> headings = request_headings();
+  headings.insert(headings.end(), {"waves", found, "model  ", "runtime  ", "<limiter", "<notes"});
+  Table table{headings};
+  Agreement with_model;
+  Agreement with_runtime;
+  std::set<std::string> footnotes;
+
+  for (const Point &point : result.points) {
+    std::vector<std::string> row = request_cells(point.request);
+    row.insert(row.end(), {point.status == Status::ok ? std::to_string(point.waves) : "-",
+                           measured_text(point, judge), "", "", "", notes_on(point)});
+    const auto cell = row.end() - 4;
+    const Kernel &kernel = point.request.kernel;
+    if (const auto claim = judge.claim(the_model(), point.request);
+        claim && claim->occupancy && judge.chip()) {
+      const auto verdict = judge.verdict(point, *claim);
+      with_model.add(verdict);
+      const Occupancy &occupancy = *claim->occupancy;
+      cell[0] = marked(claim->queue_limited
+                           ? decimal(judge.mean_blocks_per_cu(point.request, claim->waves))
+                           : span_text(occupancy.blocks_per_cu_min, occupancy.blocks_per_cu),
+                       verdict);
+      cell[2] = limiter_text(*claim);
+      if (const Architecture &architecture = judge.chip()->architecture;
+          !architecture.doubts.empty()) {
+        for (const std::string &doubt : doubts_about(in_mode(architecture, kernel.mode), kernel)) {
+          footnotes.insert(text("Uncertain: {}.\n", doubt));
+        }
+      }
+    }
+    if (const auto claim = judge.runtime_claim(point)) {
+      const auto verdict = judge.verdict(point, *claim);
+      with_runtime.add(verdict);
+      cell[1] = marked(decimal(claim->blocks_per_cu), verdict);
+    }
+    if (point.has(Mark::no_locations)) {
+      footnotes.insert(
+          text("Some figures per {} are means: {}.\n", name_of(result.device.unit), point.reason));
+    } else if (point.request.probe == Probe::counter) {
+      footnotes.insert("The counter gives only a total, so its figures are means.\n");
+    }
+    table.add(std::move(row));
+  }
+  if (!judge.chip()) {
+    footnotes.insert(text(
+        "The model has no record for {}.{}\n", result.device.target,
+        result.device.vendor == Vendor::other ? "" : " `residency characterise` can make one."));
+  }
+  return text("{}\nWaves are for the whole device; {} and predicted figures are blocks per "
+              "{}.\n\n{}\n{}{}{}",
+              headline(result), found, name_of(result.device.unit), table.plain(),
+              with_model.sentence("The model"), with_runtime.sentence("The runtime"),
+              joined(footnotes, ""));
+}
+
+} // namespace residency

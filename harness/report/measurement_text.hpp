@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/judge.hpp"
+#include "report/table.hpp"
+
+#include <string>
+
+namespace residency {
+
+/// "NVIDIA H100 (sm_90, 132 SMs), measured with CUDA 13.0". It says so if the result is simulated.
+std::string headline(const Result &result);
+
+/// "wave64 CU", or nothing for the default.
+std::string mode_text(Mode mode);
+
+/// The headings and cells that say which point a row is about.
+std::vector<std::string> request_headings();
+std::vector<std::string> request_cells(const Request &request);
+
+/// The measured blocks per CU: exact where the locations are known, and otherwise a mean.
+std::string measured_text(const Point &point, const Judge &judge);
+
+/// Every point beside the model and the runtime, for a terminal.
+std::string measurement_text(const Result &result, const Judge &judge);
+
+} // namespace residency

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/architecture.hpp"
+
+#include <span>
+#include <string>
+
+namespace residency {
+
+class JsonValue;
+
+/// An integer constant of the architecture file.
+struct ArchitectureKey {
+  std::string_view name;
+  int Architecture::*member;
+  int left_out; ///< The value that a missing key means, or `required`.
+  int least;
+  int most;
+
+  static constexpr int required = -1;
+};
+
+std::span<const ArchitectureKey> architecture_keys();
+
+/// Both throw InputError, naming the file and the key.
+JsonValue parse_architecture_file(const std::string &path);
+Chip read_chip(const JsonValue &file);
+
+inline constexpr std::string_view simulation_key = "simulation";
+
+/// `findings_json` is JSON text, stored under "findings" for people to read.
+std::string architecture_text(const Chip &chip, const std::string &findings_json);
+
+} // namespace residency

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "model/kernel.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace residency {
+
+enum class Probe { census, counter };
+
+constexpr auto names_of(Probe /*tag*/) {
+  return std::to_array<std::string_view>({"census", "counter"});
+}
+
+constexpr int max_streams = 32;
+constexpr int max_sweep_points = 1'000'000;
+
+/// What to measure. A register count of 0 asks for the fewest that the probe can have.
+struct Request {
+  Probe probe = Probe::census;
+  Kernel kernel{};
+  int streams = 1;
+
+  auto operator<=>(const Request &) const = default;
+};
+
+enum class Status {
+  ok,
+  unlaunchable, ///< The device cannot hold one such block.
+  unavailable,  ///< There is no such probe, so nothing is known about the device.
+  timeout,
+  disturbed, ///< Waves shared slots on every try: the GPU is in use by something else.
+};
+
+constexpr auto names_of(Status /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"ok", "unlaunchable", "unavailable", "timeout", "disturbed"});
+}
+
+/// A caveat on a count.
+enum class Mark {
+  partial_blocks,
+  moved,
+  varies,
+  idle_cus,
+  absent_streams,
+  no_locations,
+  impossible_blocks,
+};
+
+constexpr auto names_of(Mark /*tag*/) {
+  return std::to_array<std::string_view>({"partial-blocks", "moved", "varies", "idle-cus",
+                                          "absent-streams", "no-locations", "impossible-blocks"});
+}
+
+/// How many CUs held each count, by rising count.
+struct Distribution {
+  struct Bin {
+    int count;
+    int cus;
+    bool operator==(const Bin &) const = default;
+  };
+  std::vector<Bin> bins;
+
+  [[nodiscard]] int min() const { return bins.front().count; }
+  [[nodiscard]] int max() const { return bins.back().count; }
+  bool operator==(const Distribution &) const = default;
+};
+
+/// The sizes in a wave's allocation registers. 0 where the target shows none.
+struct AllocationSeen {
+  int vgprs = 0;
+  int sgprs = 0;
+  int lds_bytes = 0;
+
+  bool operator==(const AllocationSeen &) const = default;
+};
+
+/// Where the counted waves were.
+struct Locations {
+  Distribution blocks_per_cu;
+  Distribution waves_per_cu;
+  std::vector<int> waves_by_simd;   ///< By SIMD number, summed over the CUs.
+  std::vector<int> waves_by_engine; ///< In the order of the device's topology, as are the next two.
+  std::vector<int> waves_by_die;
+  std::vector<int> blocks_by_cu; ///< Only where the CUs differ.
+
+  bool operator==(const Locations &) const = default;
+};
+
+/// Stream, block, wave in block, the three ID words, the place on leaving, and the GPR and LDS
+/// allocation registers.
+using RawWave = std::array<std::uint32_t, 9>;
+
+constexpr long long max_raw_waves = 5'000'000;
+
+struct Point {
+  Request request; ///< With the register counts of the kernel that ran, if one did.
+  Status status = Status::ok;
+  std::string reason{}; ///< Why the status is not ok, or why there are no locations.
+  bool saturated = false;
+  int waves = 0;
+  int blocks = 0;
+  std::optional<Locations> locations{};
+  std::vector<int> waves_by_stream{};
+  std::vector<int> repeat_waves{}; ///< Every count, if repeats were asked for or disagreed.
+  std::vector<Mark> marks{};
+  std::optional<int> runtime_blocks_per_cu{};
+  AllocationSeen allocation{};
+  std::vector<RawWave> records{};
+
+  [[nodiscard]] bool has(Mark mark) const { return std::ranges::find(marks, mark) != marks.end(); }
+
+  /// Whether there is a count, with nothing that casts doubt on it.
+  [[nodiscard]] bool is_sound() const {
+    return status == Status::ok && !has(Mark::partial_blocks) && !has(Mark::moved);
+  }
+  bool operator==(const Point &) const = default;
+};
+
+} // namespace residency

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "model/architecture.hpp"
+#include "result/point.hpp"
+#include "util/rounding.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace residency {
+
+enum class Origin { measured, simulated, imported };
+
+constexpr auto names_of(Origin /*tag*/) {
+  return std::to_array<std::string_view>({"measured", "simulated", "imported"});
+}
+
+/// A shader engine and the physical numbers of its CUs, which have gaps.
+struct Engine {
+  int die = 0;
+  int engine = 0;
+  std::vector<int> cus;
+
+  bool operator==(const Engine &) const = default;
+};
+
+/// What the runtime says of the device, which may be wrong. 0 where it says nothing.
+struct Advertised {
+  int threads_per_block = 0;
+  int waves_per_cu = 0;
+  int lds_per_block = 0;
+  int lds_per_cu = 0;
+
+  bool operator==(const Advertised &) const = default;
+};
+
+/// Nothing here tells one card from another of its kind.
+struct DeviceIdentity {
+  std::string id{}; ///< "hip:0", "sim:mi210"
+  std::string name{};
+  std::string target{};
+  Vendor vendor = Vendor::other;
+  Unit unit = Unit::cu;
+  int cus = 0; ///< Those that a CU mask leaves.
+  int wave_size = 0;
+  int engines = 0; ///< 0 if unknown.
+  int hardware_queues = 4;
+  Advertised advertised{};
+  std::vector<Engine> topology{};
+
+  bool operator==(const DeviceIdentity &) const = default;
+};
+
+struct Software {
+  std::string residency{};
+  std::string runtime{};
+  std::string driver{};
+  std::string compiler{};
+  std::string probe_hash{};
+  std::map<std::string, std::string> environment{};
+
+  bool operator==(const Software &) const = default;
+};
+
+/// The options of a sweep that bear on its counts.
+struct Settings {
+  static constexpr int published_grid = 4096;
+  static constexpr int published_sleeps = 10'000;
+  static constexpr int max_grid = 1 << 17;
+  static constexpr int max_window_polls = 8192;
+  static constexpr int max_sleeps = 50'000; ///< A wave then lives well under a second.
+  static constexpr int max_repeats = 10'000;
+
+  std::optional<int> grid{}; ///< Blocks per stream.
+  std::optional<int> window_polls{};
+  int counter_sleeps = published_sleeps;
+  int repeats = 1;
+  std::string cu_mask{}; ///< Hexadecimal, or empty.
+  bool keep_records = false;
+
+  bool operator==(const Settings &) const = default;
+};
+
+/// Observations only. Predictions are made when a result is read, so old files judge newer models.
+struct Result {
+  Origin origin = Origin::measured;
+  std::string date{};   ///< The UTC day.
+  std::string suite{};  ///< Empty for a sweep over axes.
+  std::string credit{}; ///< Whose measurement an imported result is.
+  DeviceIdentity device{};
+  Software software{};
+  Settings settings{};
+  std::vector<Point> points{};
+  std::vector<Request> pending{}; ///< What an interrupted sweep has yet to measure.
+
+  bool operator==(const Result &) const = default;
+};
+
+/// The unit that the blocks of a kernel in `mode` must fit in, and how many the device has.
+inline Unit unit_in(const DeviceIdentity &device, Mode mode) {
+  return mode.cu_mode && device.unit == Unit::wgp ? Unit::cu : device.unit;
+}
+inline int cus_in(const DeviceIdentity &device, Mode mode) {
+  return unit_in(device, mode) == device.unit ? device.cus : 2 * device.cus;
+}
+
+inline int waves_per_block(const DeviceIdentity &device, const Kernel &kernel) {
+  return divide_up(kernel.block,
+                   kernel.mode.wave_size != 0 ? kernel.mode.wave_size : device.wave_size);
+}
+
+} // namespace residency

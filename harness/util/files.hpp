@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace residency {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// The bytes of a file or pipe. Throws InputError if it is unreadable or over `limit_bytes`.
+std::string read_bytes(const std::string &path, std::size_t limit_bytes);
+
+/// A text file as UTF-8 with no byte order mark. UTF-16 is recognised by its mark.
+std::string read_text(const std::string &path, std::size_t limit_bytes);
+
+/// Throws InputError now if `path` could not be written later, so that no work is lost.
+void require_writable(const std::string &path);
+
+enum class IfExists { replace, refuse };
+
+/// Afterwards the file has either all of `contents` or what it had before.
+void write_atomically(const std::string &path, std::string_view contents,
+                      IfExists if_exists = IfExists::replace);
+
+/// Writes to standard output, and throws InputError if that fails.
+void print(std::string_view contents);
+
+/// Writes to standard error.
+void print_aside(std::string_view contents);
+
+} // namespace residency

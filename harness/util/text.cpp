@@ -1,0 +1,129 @@
+#define FMT_HEADER_ONLY
+#include "util/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace residency {
+namespace {
+
+char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+      diagonal =
+          std::exchange(row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+template <class Number> std::optional<Number> parse_all(std::string_view digits) {
+  Number value{};
+  const char *last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, value);
+  return error == std::errc{} && end == last ? std::optional{value} : std::nullopt;
+}
+
+} // namespace
+
+std::string vtext(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
+
+std::string lower_case(std::string_view original) {
+  std::string result{original};
+  std::ranges::transform(result, result.begin(), lower_letter);
+  return result;
+}
+
+std::string_view trimmed(std::string_view original) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = original.find_first_not_of(blanks);
+  return first == std::string_view::npos
+             ? std::string_view{}
+             : original.substr(first, original.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view original, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= original.size();) {
+    const std::size_t end = std::min(original.find(separator, start), original.size());
+    parts.push_back(original.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string folded(std::string_view original) {
+  std::string result = lower_case(original);
+  std::erase_if(result, [](char letter) {
+    return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9');
+  });
+  return result;
+}
+
+std::string printable(std::string_view original) {
+  std::string result{original};
+  std::ranges::replace_if(
+      result, [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; }, '?');
+  return result;
+}
+
+std::string in_quotes(std::string_view original) {
+  constexpr std::size_t longest = 60;
+  return text("'{}{}'", printable(original.substr(0, longest)),
+              original.size() > longest ? "..." : "");
+}
+
+std::string counted(long long count, std::string_view noun) {
+  return text("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<int> whole_number(std::string_view digits) { return parse_all<int>(digits); }
+
+std::optional<double> decimal_number(std::string_view digits) {
+  const auto value = parse_all<double>(digits);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::string wrapped(std::string_view words, std::string_view indent) {
+  constexpr std::size_t width = 96;
+  std::string result;
+  std::string line;
+  for (const std::string_view word : split(words, ' ')) {
+    if (!line.empty() && line.size() + word.size() >= width) {
+      result += std::exchange(line, {}) + '\n';
+    }
+    line.append(line.empty() ? indent : " ").append(word);
+  }
+  return result + line + '\n';
+}
+
+std::string suggestion(std::string_view typed, std::span<const std::string> known) {
+  const std::string wanted = folded(typed.substr(0, 100));
+  std::size_t nearest = 2 + (wanted.size() / 4);
+  std::string result;
+  for (const std::string &name : known) {
+    const std::size_t distance = edit_distance(wanted, folded(name));
+    if (distance < nearest) {
+      nearest = distance;
+      result = text(" Did you mean '{}'?", name);
+    }
+  }
+  return result;
+}
+
+} // namespace residency

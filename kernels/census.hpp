@@ -1,0 +1,113 @@
+#pragma once
+
+#include "protocol.hpp"
+
+// The census counts the waves that are resident at one instant (after the occupancy discovery
+// protocol of Sorensen et al., OOPSLA 2016).
+//
+// One lane of each wave takes a ticket. Ticket 0 is the closer: once the host has queued every
+// stream and no wave has arrived for a quiet window, it closes the count and only then releases the
+// others. No counted wave leaves before the count is closed, and no wave is counted after it, so
+// the count cannot be too high. The host checks that it is not too low.
+//
+// Waits are counted in polls, because clocks differ on every generation and stand still on
+// emulators. Each has a limit, so that a killed host leaves no GPU spinning.
+//
+// `Wave` supplies the platform's intrinsics. The steps never block, which lets a simulator
+// interleave them.
+
+namespace residency {
+
+struct CensusState {
+  Word ticket = 0;
+  Word polls = 0;
+  Word last_arrivals = 0;
+  Word quiet_polls = 0;
+};
+
+namespace detail {
+
+template <class Wave>
+RESIDENCY_STEP void census_leave(const Wave &wave, const CensusArguments &arguments,
+                                 const CensusState &state, WaveExit exit) {
+  if (state.ticket < max_records) {
+    WaveRecord &record = arguments.arena->records[state.ticket];
+    const WaveId id = wave.id();
+    record.departure = {id.place,
+                        wave.gpr_allocation(),
+                        wave.lds_allocation(),
+                        static_cast<unsigned char>(arguments.stream),
+                        static_cast<unsigned char>(wave.index_in_block()),
+                        exit,
+                        static_cast<unsigned char>(id.die != record.arrival.id.die)};
+  }
+}
+
+/// Whether arrivals have stood still for the whole window since every stream was queued.
+template <class Wave>
+RESIDENCY_STEP bool census_is_quiet(const CensusArguments &arguments, CensusState &state) {
+  // The closer's own arrival makes the counter non-zero, so zero can stand for "not yet armed".
+  if (state.last_arrivals == 0 &&
+      Wave::load_host(&arguments.mailbox->armed_epoch) != arguments.epoch) {
+    return false;
+  }
+  const Word arrivals = Wave::load(&arguments.arena->arrivals[arguments.epoch % 2].value);
+  state.quiet_polls = arrivals == state.last_arrivals ? state.quiet_polls + 1 : 0;
+  state.last_arrivals = arrivals;
+  return state.quiet_polls >= arguments.quiet_polls;
+}
+
+template <class Wave> RESIDENCY_STEP void census_close(const CensusArguments &arguments) {
+  Arena &arena = *arguments.arena;
+  const Word counted = Wave::fetch_add(&arena.arrivals[arguments.epoch % 2].value, closed_bit);
+  Wave::fence();
+  for (CacheLine &line : arena.release) {
+    Wave::store(&line.value, arguments.epoch);
+  }
+  Wave::store(&arena.arrivals[(arguments.epoch + 1) % 2].value, 0);
+  Wave::store_host(&arguments.mailbox->counted_waves, counted);
+  Wave::store_host(&arguments.mailbox->closed_epoch, arguments.epoch);
+}
+
+} // namespace detail
+
+/// Returns whether the wave was counted. A late wave must exit at once.
+template <class Wave>
+RESIDENCY_STEP bool census_arrive(const Wave &wave, const CensusArguments &arguments,
+                                  CensusState &state) {
+  state.ticket = Wave::fetch_add(&arguments.arena->arrivals[arguments.epoch % 2].value, 1);
+  if (state.ticket < max_records) {
+    arguments.arena->records[state.ticket].arrival = {wave.block(), wave.id(), wave.queue_id()};
+  }
+  return (state.ticket & closed_bit) == 0;
+}
+
+/// Returns whether the wave must sleep and poll again.
+template <class Wave>
+RESIDENCY_STEP bool census_poll(const Wave &wave, const CensusArguments &arguments,
+                                CensusState &state) {
+  const bool is_closer = state.ticket == 0;
+  const bool may_leave =
+      is_closer ? detail::census_is_quiet<Wave>(arguments, state)
+                : Wave::load(&arguments.arena->release[state.ticket % release_lines].value) ==
+                      arguments.epoch;
+  if (!may_leave && ++state.polls < arguments.poll_limit) {
+    return true;
+  }
+  if (is_closer) {
+    detail::census_close<Wave>(arguments);
+  }
+  detail::census_leave(wave, arguments, state, may_leave ? WaveExit::released : WaveExit::gave_up);
+  return false;
+}
+
+template <class Wave> RESIDENCY_STEP void run_census(const Wave &wave, CensusArguments arguments) {
+  CensusState state;
+  if (census_arrive(wave, arguments, state)) {
+    while (census_poll(wave, arguments, state)) {
+      Wave::sleep_between_polls();
+    }
+  }
+}
+
+} // namespace residency
