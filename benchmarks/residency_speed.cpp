@@ -102,7 +102,8 @@ Exit run(std::span<char *> arguments) {
   add("classic_census_s", "classic by census", census.seconds);
   const auto times_census = [&](const Run &counter) {
     return text("{:.0f}x the census{}", counter.seconds / census.seconds,
-                is_right(counter, census, classic, identity) ? "" : "; some totals are wrong");
+                is_right(counter, census, classic, identity) ? ""
+                                                             : "; some totals are off by over 1%");
   };
   const Run published = time_counter(*device, classic, Settings::published_sleeps, 1);
   add("classic_counter_s", "classic by counter, published sleep", published.seconds,
@@ -117,11 +118,13 @@ Exit run(std::span<char *> arguments) {
     }
   }
 
-  const double empty_s = median_seconds(1001, [&] { device->launch_empty(); });
-  const auto times_empty = [&](double seconds) {
-    return device->info().origin == Origin::measured
-               ? text("{:.1f}x an empty launch", seconds / empty_s)
-               : "";
+  const auto time_empty = [&](int streams) {
+    return median_seconds(1001, [&] { device->launch_empty(streams); });
+  };
+  const double empty_s = time_empty(1);
+  const auto ratio = [&](double seconds, double floor_s) {
+    return device->info().origin == Origin::measured ? text("{:.1f}x empty", seconds / floor_s)
+                                                     : "";
   };
   add("empty_launch_s", "empty launch and synchronise", empty_s);
   const std::vector<Request> full = requests_of(suite_named("full"), device->info());
@@ -132,14 +135,24 @@ Exit run(std::span<char *> arguments) {
       text("full: {} points in {} launches", full.size(), measurer->launches() - launches_before),
       full_s);
   const double point_s = full_s / static_cast<double>(full.size());
-  add("point_s", "mean point of full", point_s, times_empty(point_s));
-  for (const int streams : {1, 4}) {
-    const double fullest_s =
-        time_suite(*measurer, {{.kernel = {.block = 256}, .streams = streams}}, 101).seconds;
-    add(streams == 1 ? "fullest_point_s" : "fullest_point_4_streams_s",
-        text("a point that fills every slot, on {}", counted(streams, "stream")), fullest_s,
-        times_empty(fullest_s));
-  }
+  add("point_s", "mean point of full", point_s, ratio(point_s, empty_s));
+  const auto slowest_classic_s = [&](int streams) {
+    double slowest_s = 0;
+    for (const Request &request : classic) {
+      if (request.streams == streams) {
+        slowest_s = std::max(slowest_s, time_suite(*measurer, {request}, 101).seconds);
+      }
+    }
+    return slowest_s;
+  };
+  const double slowest_s = slowest_classic_s(1);
+  add("slowest_point_s", "slowest point of classic on 1 stream", slowest_s,
+      ratio(slowest_s, empty_s));
+  const double empty_4_s = time_empty(4);
+  const double slowest_4_s = slowest_classic_s(4);
+  add("empty_launch_4_streams_s", "empty launch and synchronise on 4 streams", empty_4_s);
+  add("slowest_point_4_streams_s", "slowest point of classic on 4 streams", slowest_4_s,
+      ratio(slowest_4_s, empty_4_s));
   print(command.wants_json() ? indented_json(times)
                              : text("{} ({}), {}\n\n{}", identity.name, identity.target,
                                     name_of(device->info().origin), table.plain()));

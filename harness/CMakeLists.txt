@@ -71,7 +71,12 @@ sources_in(analysis_sources analysis analysis/characterise)
 add_layer(analysis SOURCES ${analysis_sources} USES residency_measure residency_model)
 
 sources_in(report_sources report)
-add_layer(report SOURCES ${report_sources} USES residency_analysis)
+file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
+list(TRANSFORM assets REPLACE "^.*/([^/]+)$" "\\1=\\0" OUTPUT_VARIABLE asset_entries)
+set(code "")
+residency_embed(code embedded_assets ${asset_entries})
+residency_add_embedding(residency_assets report/assets.hpp "${code}" ${assets})
+add_layer(report SOURCES ${report_sources} $<TARGET_OBJECTS:residency_assets> USES residency_analysis)
 
 sources_in(cli_sources cli)
 list(REMOVE_ITEM cli_sources cli/main.cpp)

@@ -20,27 +20,29 @@ namespace residency {
 
 struct CensusState {
   Word ticket = 0;
-  Word polls = 0;
+  WaveRecord record{};
+  Word polls_left = 0;
   Word last_arrivals = 0;
   Word quiet_polls = 0;
 };
 
-namespace detail {
+namespace steps {
 
 template <class Wave>
 RESIDENCY_STEP void census_leave(const Wave &wave, const CensusArguments &arguments,
                                  const CensusState &state, WaveExit exit) {
   if (state.ticket < max_records) {
-    WaveRecord &record = arguments.arena->records[state.ticket];
     const WaveId id = wave.id();
-    record.departure = {id.place,
-                        wave.gpr_allocation(),
-                        wave.lds_allocation(),
-                        static_cast<unsigned char>(arguments.stream),
-                        static_cast<unsigned char>(wave.index_in_block()),
-                        exit,
-                        static_cast<unsigned char>(id.die != record.arrival.id.die)};
+    WaveRecord record = state.record;
+    record.exit = static_cast<Word>(exit);
+    record.changed_die = id.die != record.id.die;
+    record.place_on_leaving = id.place;
+    arguments.arena->records.waves[state.ticket] = record;
   }
+}
+
+template <class Wave> RESIDENCY_STEP WaveDetail detail_of(const Wave &wave) {
+  return {wave.queue_id(), wave.gpr_allocation(), wave.lds_allocation()};
 }
 
 /// Whether arrivals have stood still for the whole window since every stream was queued.
@@ -69,7 +71,7 @@ template <class Wave> RESIDENCY_STEP void census_close(const CensusArguments &ar
   Wave::store_host(&arguments.mailbox->closed_epoch, arguments.epoch);
 }
 
-} // namespace detail
+} // namespace steps
 
 /// Returns whether the wave was counted. A late wave must exit at once.
 template <class Wave>
@@ -77,8 +79,10 @@ RESIDENCY_STEP bool census_arrive(const Wave &wave, const CensusArguments &argum
                                   CensusState &state) {
   state.ticket = Wave::fetch_add(&arguments.arena->arrivals[arguments.epoch % 2].value, 1);
   if (state.ticket < max_records) {
-    arguments.arena->records[state.ticket].arrival = {wave.block(), wave.id(), wave.queue_id()};
+    state.record = {wave.block(), arguments.stream, wave.index_in_block(), 0, 0, wave.id(), 0};
+    arguments.arena->details[state.ticket] = steps::detail_of(wave);
   }
+  state.polls_left = arguments.poll_limit;
   return (state.ticket & closed_bit) == 0;
 }
 
@@ -88,16 +92,17 @@ RESIDENCY_STEP bool census_poll(const Wave &wave, const CensusArguments &argumen
                                 CensusState &state) {
   const bool is_closer = state.ticket == 0;
   const bool may_leave =
-      is_closer ? detail::census_is_quiet<Wave>(arguments, state)
+      is_closer ? steps::census_is_quiet<Wave>(arguments, state)
                 : Wave::load(&arguments.arena->release[state.ticket % release_lines].value) ==
                       arguments.epoch;
-  if (!may_leave && ++state.polls < arguments.poll_limit) {
+  if (!may_leave && --state.polls_left != 0) {
     return true;
   }
   if (is_closer) {
-    detail::census_close<Wave>(arguments);
+    steps::census_close<Wave>(arguments);
+    arguments.arena->records.closer_detail = steps::detail_of(wave);
   }
-  detail::census_leave(wave, arguments, state, may_leave ? WaveExit::released : WaveExit::gave_up);
+  steps::census_leave(wave, arguments, state, may_leave ? WaveExit::released : WaveExit::gave_up);
   return false;
 }
 

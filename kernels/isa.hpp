@@ -94,7 +94,8 @@ struct Isa {
   /// The registers of a probe with no pressure added.
   [[nodiscard]] constexpr int base_probe_vgprs() const { return is_gfx125x() ? 16 : 8; }
   [[nodiscard]] constexpr int base_probe_sgprs() const {
-    return forced_sgprs() != 0 ? forced_sgprs() : 32;
+    const int needed = is_gfx94x() ? 40 : 32;
+    return forced_sgprs() != 0 ? forced_sgprs() : needed;
   }
 };
 

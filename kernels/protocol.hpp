@@ -27,24 +27,31 @@ struct WaveId {
   Word die;
 };
 
-enum class WaveExit : unsigned char { still_waiting, released, gave_up };
+enum class WaveExit : Word { still_waiting, released, gave_up };
 
-/// What one counted wave saw. Each half is written with one store.
+/// What one counted wave saw. Copying and reading these is most of a point's cost, so they are
+/// small.
 struct alignas(16) WaveRecord {
-  struct alignas(16) Arrival {
-    Word block;
-    WaveId id;
-    Word queue_id;
-  } arrival;
-  struct alignas(16) Departure {
-    Word place;
-    Word gpr_allocation;
-    Word lds_allocation;
-    unsigned char stream;
-    unsigned char wave_in_block;
-    WaveExit exit;
-    unsigned char changed_die;
-  } departure;
+  Word block : 18;
+  Word stream : 5;
+  Word wave_in_block : 6;
+  Word exit : 2; ///< A WaveExit.
+  Word changed_die : 1;
+  WaveId id;
+  Word place_on_leaving;
+};
+
+/// What the host needs from only one wave, unless it is asked to keep every record.
+struct alignas(16) WaveDetail {
+  Word queue_id;
+  Word gpr_allocation;
+  Word lds_allocation;
+};
+
+/// One copy fetches the closer's detail and the records.
+struct Records {
+  WaveDetail closer_detail;
+  WaveRecord waves[max_records];
 };
 
 struct alignas(256) CacheLine {
@@ -64,7 +71,8 @@ struct Arena {
   CacheLine arrivals[2];
   CacheLine release[release_lines];
   CounterTotals counter;
-  alignas(256) WaveRecord records[max_records];
+  alignas(256) Records records;
+  WaveDetail details[max_records];
 };
 
 /// Host memory. Only loads and stores touch it: PCIe may silently drop any other atomic.
@@ -88,6 +96,6 @@ struct CounterArguments {
   Word sleeps;
 };
 
-static_assert(sizeof(WaveRecord) == 32 && sizeof(CensusArguments) == 32);
+static_assert(sizeof(WaveRecord) == 16 && sizeof(CensusArguments) == 32);
 
 } // namespace residency

@@ -34,10 +34,7 @@ Judge::Judge(const DeviceIdentity &device, const Settings &settings,
 }
 
 long long Judge::launched_waves(const Request &request, double blocks) const {
-  const std::optional<int> grid = request.probe == Probe::counter
-                                      ? m_settings.grid.value_or(Settings::published_grid)
-                                      : m_settings.grid;
-  if (grid) {
+  if (const auto grid = fixed_grid(m_settings, request)) {
     blocks = std::min<double>(blocks, *grid * std::min(request.streams, m_device.hardware_queues));
   }
   return std::llround(blocks * waves_per_block(m_device, request.kernel));
@@ -86,7 +83,7 @@ std::optional<Claim> Judge::claim(const Calculator &calculator, const Request &r
 }
 
 std::optional<Verdict> Judge::verdict(const Point &point, const Claim &claim) const {
-  if (!point.is_sound() && point.status != Status::unlaunchable) {
+  if (!point.can_judge()) {
     return std::nullopt;
   }
   if (claim.waves == point.waves) {

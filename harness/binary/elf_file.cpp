@@ -41,7 +41,8 @@ constexpr std::uint64_t padded(std::uint64_t size) { return (size + 3) / 4 * 4; 
 
 ElfFile::ElfFile(Bytes image) : m_image(image) {
   const auto header = read_at<Elf64_Ehdr>(image, 0, "the ELF header");
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) {
+  if (!image.starts_with(magic) || header.e_ident[EI_CLASS] != ELFCLASS64 ||
+      header.e_ident[EI_DATA] != ELFDATA2LSB) {
     throw InputError("the ELF header is not that of a 64-bit little-endian file");
   }
   m_machine = header.e_machine;
@@ -76,11 +77,21 @@ Bytes ElfFile::contents(std::size_t section, std::string_view part) const {
   return header.size == 0 ? Bytes{} : slice(m_image, header.offset, header.size, part);
 }
 
-std::vector<Bytes> ElfFile::sections_named(std::string_view name) const {
+std::string_view ElfFile::name_of_section(const Section &section) const {
   constexpr std::string_view part = "the table of section names";
+  return string_at(contents(m_section_names, part), section.name_offset, part);
+}
+
+bool ElfFile::has_section_starting(std::string_view prefix) const {
+  return std::ranges::any_of(m_sections, [&](const Section &section) {
+    return name_of_section(section).starts_with(prefix);
+  });
+}
+
+std::vector<Bytes> ElfFile::sections_named(std::string_view name) const {
   std::vector<Bytes> found;
   for (std::size_t index = 1; index < m_sections.size(); ++index) {
-    if (string_at(contents(m_section_names, part), m_sections[index].name_offset, part) == name) {
+    if (name_of_section(m_sections[index]) == name) {
       found.push_back(contents(index, text("section {}", name)));
     }
   }
@@ -129,10 +140,10 @@ std::vector<Bytes> ElfFile::notes(std::string_view owner, std::uint32_t type) co
   return found;
 }
 
-std::vector<ArchiveMember> archive_members(Bytes image) {
+void for_each_archive_member(Bytes image,
+                             const std::function<void(std::string_view, Bytes)> &visit) {
   // Walked here because libelf silently shortens a member that is cut off, and drops those after
   // it.
-  std::vector<ArchiveMember> members;
   Bytes long_names;
   for (std::uint64_t offset = archive_magic.size(); offset < image.size();) {
     const auto header = read_at<ar_hdr>(image, offset, "an archive member's header");
@@ -150,9 +161,8 @@ std::vector<ArchiveMember> archive_members(Bytes image) {
                    name.starts_with('/') ? whole_number(name.substr(1)) : std::nullopt) {
       name = long_names.substr(std::min<std::size_t>(*at, long_names.size()), NAME_MAX);
     }
-    members.push_back({std::string{name.substr(0, name.find('/'))}, contents});
+    visit(name.substr(0, name.find('/')), contents);
   }
-  return members;
 }
 
 } // namespace residency

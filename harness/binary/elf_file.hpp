@@ -2,7 +2,7 @@
 
 #include "binary/bytes.hpp"
 
-#include <string>
+#include <functional>
 #include <vector>
 
 namespace residency {
@@ -27,6 +27,7 @@ public:
 
   /// The contents of each section of this name. One that takes no room in the file is empty.
   [[nodiscard]] std::vector<Bytes> sections_named(std::string_view name) const;
+  [[nodiscard]] bool has_section_starting(std::string_view prefix) const;
   [[nodiscard]] std::vector<Symbol> symbols() const;
   [[nodiscard]] Bytes bytes_at(const Symbol &symbol, std::size_t size) const;
   [[nodiscard]] std::vector<Bytes> notes(std::string_view owner, std::uint32_t type) const;
@@ -41,6 +42,7 @@ private:
     std::uint32_t link;
   };
 
+  [[nodiscard]] std::string_view name_of_section(const Section &section) const;
   [[nodiscard]] Bytes contents(std::size_t section, std::string_view part) const;
 
   Bytes m_image;
@@ -50,13 +52,10 @@ private:
   std::vector<Section> m_sections;
 };
 
-struct ArchiveMember {
-  std::string name;
-  Bytes contents;
-};
-
 constexpr Bytes archive_magic = "!<arch>\n";
 
-std::vector<ArchiveMember> archive_members(Bytes image);
+/// Throws InputError on reaching a damaged member.
+void for_each_archive_member(
+    Bytes image, const std::function<void(std::string_view name, Bytes contents)> &visit);
 
 } // namespace residency

@@ -21,6 +21,32 @@ constexpr auto subcommands = std::to_array<Subcommand>({
      "  residency measure\n"
      "  residency measure --suite full -o result.json\n"
      "  residency measure --device sim:mi210 --block 64,256 --lds 0:64K:8K"},
+    {"predict", run_predict, "Calculate occupancy, or the budget for a wanted occupancy",
+     "  residency predict --target mi300x --block 256 --vgprs 100 --lds 16K\n"
+     "  residency predict --target gfx1100 --block 256 --waves-per-simd 12\n"
+     "  residency predict -o calculator.html"},
+    {"inspect", run_inspect, "Give the occupancy of every kernel in AMD GPU binaries",
+     "  residency inspect libkernels.so --target gfx90a --min-occupancy 4\n"
+     "  residency inspect new/ --baseline old/"},
+    {"import", run_import, "Turn the counter probe's text output into a result",
+     "  residency import MI100.txt --device mi100 -o mi100.json"},
+    {"validate", run_validate, "Score calculators against results",
+     "  residency validate result.json\n"
+     "  residency validate result.json --template mine.csv\n"
+     "  residency validate result.json --predictions mine.csv --strict"},
+    {"characterise", run_characterise, "Infer a GPU's constants from measurements alone",
+     "  residency characterise -o new-gpu.json\n"
+     "  residency characterise --from new-gpu.result.json"},
+    {"compare", run_compare, "Show what differs between results, and find outliers",
+     "  residency compare before.json after.json\n"
+     "  residency compare cluster-run/"},
+    {"report", run_report, "Write plots and tables as HTML, SVG, Markdown or CSV",
+     "  residency report result.json -o report.html --svg plots\n"
+     "  residency report results/ -o site/"},
+    {"publish", run_publish, "Check results and file them under results/",
+     "  residency publish result.json --into results"},
+    {"selftest", run_selftest, "Run checks whose answers are known on any GPU",
+     "  residency selftest --device hip:0"},
 });
 
 std::string usage() {

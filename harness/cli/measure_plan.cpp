@@ -1,5 +1,6 @@
 #include "cli/measure_plan.hpp"
 
+#include "analysis/inspection.hpp"
 #include "benchmarks/suites.hpp"
 #include "cli/shared_options.hpp"
 #include "util/error.hpp"
@@ -70,7 +71,10 @@ std::vector<Request> MeasurePlan::requests_for(const DeviceInfo &device) const {
   std::vector<Request> bases{{.kernel = {.block = 256}}};
   Axes axes = m_axes;
   if (!m_like_file.empty()) {
-    // LIKE
+    bases[0].kernel = resources_like(m_like_file, m_like_kernel, device.identity.target);
+    for (int &bytes : axes.lds_bytes) {
+      bytes += bases[0].kernel.lds_bytes; // As in a launch, --lds adds to the kernel's static LDS.
+    }
   } else if (!base_suite().empty()) {
     bases = requests_of(suite_named(base_suite()), device);
   }

@@ -3,7 +3,10 @@
 #include "device/cu_mask.hpp"
 #include "device/sim/description.hpp"
 #include "result/architecture_file.hpp"
+#include "util/files.hpp"
 #include "util/json_input.hpp"
+#include "util/json_output.hpp"
+#include "util/text.hpp"
 
 namespace residency {
 
@@ -30,6 +33,11 @@ std::optional<Chip> DeviceChoice::simulated_constants() const {
 void declare_mode(Command &command, Mode &mode) {
   command.number("--wave-size", mode.wave_size, 32, 64, "32 or 64, on RDNA");
   command.flag("--cu-mode", mode.cu_mode, "Fit blocks in a CU, not a WGP, on RDNA");
+}
+
+void report_written(const std::vector<std::string> &paths, const Command &command) {
+  print(command.wants_json() ? indented_json({{"written", paths}})
+                             : text("Wrote {}\n", joined(paths, "\nWrote ")));
 }
 
 void ArchitectureChoice::declare(Command &command) {

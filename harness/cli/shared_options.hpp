@@ -23,6 +23,9 @@ struct DeviceChoice {
 
 void declare_mode(Command &command, Mode &mode);
 
+/// Says which files a subcommand wrote, when that is all that it has to say.
+void report_written(const std::vector<std::string> &paths, const Command &command);
+
 /// --architecture.
 struct ArchitectureChoice {
   std::string path;

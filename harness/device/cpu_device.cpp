@@ -64,12 +64,13 @@ public:
     return within_ranges(m_info, request);
   }
 
-  std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) override {
+  Census census(const Launch &launch, int quiet_polls) override {
     m_census.arm();
     run(launch, [&](const CpuWave &wave, int stream) {
       run_census(wave, m_census.arguments(stream, quiet_polls));
     });
-    return {m_arena->records, m_census.finish()};
+    const std::size_t waves = m_census.finish();
+    return {{m_arena->records.waves, waves}, {m_arena->details, waves}};
   }
 
   CounterTotals counter(const Launch &launch, int sleeps) override {
@@ -80,8 +81,8 @@ public:
     return totals;
   }
 
-  void launch_empty() override {
-    run({.grid = 1}, [](const CpuWave & /*wave*/, int /*stream*/) {});
+  void launch_empty(int streams) override {
+    run({{.streams = streams}, 1}, [](const CpuWave & /*wave*/, int /*stream*/) {});
   }
 
 private:

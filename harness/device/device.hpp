@@ -42,6 +42,13 @@ struct PointRefused : std::runtime_error {
 struct Launch {
   Request request;
   int grid = 0;
+  bool wants_every_detail = false;
+};
+
+/// What a census brought back. It is valid until the next launch.
+struct Census {
+  std::span<const WaveRecord> records; ///< One for each counted wave.
+  std::span<const WaveDetail> details; ///< The closer's at least.
 };
 
 /// A failure of the device itself is thrown as DeviceError.
@@ -63,13 +70,13 @@ public:
   /// What the runtime's own calculator says of a resolved request, if there is one.
   virtual std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) { return {}; }
 
-  /// The record of each counted wave, valid until the next launch. Throws PointRefused.
-  virtual std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) = 0;
+  /// These two throw PointRefused.
+  virtual Census census(const Launch &launch, int quiet_polls) = 0;
 
   virtual CounterTotals counter(const Launch &launch, int sleeps) = 0;
 
-  /// Launches a kernel that does nothing, and waits for it.
-  virtual void launch_empty() {}
+  /// Launches a kernel that does nothing on each stream, and waits for them.
+  virtual void launch_empty(int /*streams*/) {}
 };
 
 /// Raises register counts to the probe's least. Throws PointRefused for what the device lacks.

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
+#include "util/embedded_file.hpp"
 
 namespace residency {
-
-/// A file that the build put into the executable.
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view contents;
-};
 
 /// Zstandard-compressed probes, named like "gfx1100-wave64-cu" and "sm_90".
 std::span<const EmbeddedFile> embedded_probes();

@@ -68,15 +68,21 @@ public:
     return m_runtime.occupancy(loaded(request).function, request.kernel);
   }
 
-  std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) override {
+  Census census(const Launch &launch, int quiet_polls) override {
     launch_on_each_stream(launch,
                           [&](int stream) { return m_census.arguments(stream, quiet_polls); });
     m_census.arm();
     m_runtime.wait(launch.request.streams);
-    const std::span records{m_host->records, m_census.finish()};
-    m_runtime.copy_to_host(records.data(), m_arena + offsetof(Arena, records),
-                           records.size_bytes());
-    return records;
+    const std::size_t waves = m_census.finish();
+    Records &records = m_host->records;
+    m_runtime.copy_to_host(&records, m_arena + offsetof(Arena, records),
+                           offsetof(Records, waves) + (waves * sizeof(WaveRecord)));
+    if (!launch.wants_every_detail) {
+      return {{records.waves, waves}, {&records.closer_detail, 1}};
+    }
+    m_runtime.copy_to_host(m_host->details.data(), m_arena + offsetof(Arena, details),
+                           waves * sizeof(WaveDetail));
+    return {{records.waves, waves}, {m_host->details.data(), waves}};
   }
 
   CounterTotals counter(const Launch &launch, int sleeps) override {
@@ -93,16 +99,20 @@ public:
     return m_host->totals;
   }
 
-  void launch_empty() override {
-    m_runtime.launch(m_empty, 0, 1, {.block = 1}, nullptr);
-    m_runtime.wait(1);
+  void launch_empty(int streams) override {
+    need_streams(streams);
+    for (int stream = 0; stream < streams; ++stream) {
+      m_runtime.launch(m_empty, stream, 1, {.block = 1}, nullptr);
+    }
+    m_runtime.wait(streams);
   }
 
 private:
   struct HostMemory {
     Mailbox mailbox;
     CounterTotals totals;
-    alignas(256) WaveRecord records[max_records]; // NOLINT(modernize-avoid-c-arrays)
+    alignas(256) Records records;
+    std::array<WaveDetail, max_records> details;
   };
   struct Loaded {
     typename Api::Function function;

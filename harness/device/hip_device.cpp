@@ -64,7 +64,10 @@ HipGpu describe(int ordinal) {
       isa.has_modes() && environment_variable("GPU_ENABLE_WGP_MODE") == "0" ? 2 : 1;
   const std::string name =
       printable({properties.name, strnlen(properties.name, sizeof(properties.name))});
+  // AMD's emulator is preloaded under the real runtime. What it gives is no measurement.
+  const bool is_emulated = environment_variable("LD_PRELOAD").find("rocjitsu") != std::string::npos;
   DeviceInfo info{
+      .origin = is_emulated ? Origin::simulated : Origin::measured,
       .identity = {.id = text("hip:{}", ordinal),
                    .name = name.empty() ? target : name,
                    .target = hardware_target("/", properties.pciDomainID, properties.pciBusID,

@@ -65,15 +65,16 @@ Measurer::Attempt Measurer::plainest_attempt(int streams, int window_polls) {
 Tally Measurer::count_once(const Attempt &attempt) {
   ++m_launches;
   const Kernel &kernel = attempt.launch.request.kernel;
-  const auto records = m_device->census(attempt.launch, attempt.window_polls);
+  const Census census = m_device->census(attempt.launch, attempt.window_polls);
   Tally tally = (kernel.mode.cu_mode ? m_cu_mode_tallier : m_tallier)
-                    .tally(records, attempt.launch, waves_per_block(m_identity, kernel));
-  if (m_settings.keep_records) {
-    for (const auto &[arrival, departure] : records) {
-      tally.records.push_back({departure.stream, arrival.block, departure.wave_in_block,
-                               arrival.id.place, arrival.id.die, arrival.queue_id, departure.place,
-                               departure.gpr_allocation, departure.lds_allocation});
-    }
+                    .tally(census, attempt.launch, waves_per_block(m_identity, kernel));
+  for (std::size_t ticket = 0; attempt.launch.wants_every_detail && ticket < census.records.size();
+       ++ticket) {
+    const WaveRecord &record = census.records[ticket];
+    const WaveDetail &detail = census.details[ticket];
+    tally.records.push_back({record.stream, record.block, record.wave_in_block, record.id.place,
+                             record.id.die, detail.queue_id, record.place_on_leaving,
+                             detail.gpr_allocation, detail.lds_allocation});
   }
   return tally;
 }
@@ -293,12 +294,14 @@ void Measurer::describe(Tally &tally, Point &point) const {
 }
 
 void Measurer::measure_census(Point &point) {
+  const std::optional<int> grid = fixed_grid(m_settings, point.request);
   std::optional<Tally> best;
   std::vector<int> counts;
   for (int repeat = 0; repeat < m_settings.repeats; ++repeat) {
     Attempt attempt = first_attempt(point.request, window_polls(point.request.streams));
-    attempt.launch.grid = m_settings.grid.value_or(attempt.launch.grid);
-    attempt.grid_is_fixed = m_settings.grid.has_value();
+    attempt.launch.grid = grid.value_or(attempt.launch.grid);
+    attempt.launch.wants_every_detail = m_settings.keep_records;
+    attempt.grid_is_fixed = grid.has_value();
     for (Tally &tally : count_and_confirm(attempt)) {
       if (!is_disturbed(tally)) {
         counts.push_back(tally.waves);
@@ -316,7 +319,7 @@ void Measurer::measure_census(Point &point) {
 }
 
 void Measurer::measure_counter(Point &point) {
-  const Launch launch{point.request, m_settings.grid.value_or(Settings::published_grid)};
+  const Launch launch{point.request, fixed_grid(m_settings, point.request).value_or(0)};
   const long launched_blocks = static_cast<long>(launch.grid) * point.request.streams;
   const int block_waves = waves_per_block(m_identity, point.request.kernel);
   for (int repeat = 0; repeat < m_settings.repeats; ++repeat) {
@@ -332,6 +335,14 @@ void Measurer::measure_counter(Point &point) {
     point.blocks = std::max(point.blocks, static_cast<int>(totals.max_blocks));
   }
   judge_counter_totals(point, m_identity, launch.grid);
+}
+
+std::optional<Request> Measurer::resolved(const Request &request) {
+  try {
+    return m_device->resolve(request);
+  } catch (const PointRefused &) {
+    return std::nullopt;
+  }
 }
 
 Point Measurer::measure(const Request &request) {

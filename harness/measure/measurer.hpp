@@ -20,6 +20,9 @@ public:
   /// A point that cannot be measured comes back with the reason.
   Point measure(const Request &request);
 
+  /// The request with the register counts that its probe really has, if there is such a probe.
+  std::optional<Request> resolved(const Request &request);
+
   /// With the topology that the survey found.
   [[nodiscard]] const DeviceIdentity &identity() const { return m_identity; }
   [[nodiscard]] const DeviceInfo &info() const { return m_device->info(); }

@@ -1,141 +1,165 @@
 #include "measure/tally.hpp"
 
 #include "util/error.hpp"
-#include "util/text.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
+
+// Reading the records costs about as much as the launch that wrote them. So the loops over all of
+// them do as little as they can, and anything unusual is examined apart.
 
 namespace residency {
 namespace {
 
-[[noreturn]] void reject_records(std::string_view why) {
+constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
+/// The bit fields of a record, which are quicker to test together.
+Word tag_of(const WaveRecord &record) { return std::bit_cast<std::array<Word, 4>>(record)[0]; }
+
+[[noreturn]] void reject_records() {
   throw DeviceError(
-      text("the device returned records that cannot be right: {}. Its memory or driver "
-           "may be faulty; run `residency selftest` and report the output",
-           why));
+      "the device returned records of waves that were not launched, or that never left. "
+      "Its memory or driver may be faulty; run `residency selftest` and report the output");
+}
+
+void examine(const WaveRecord &record, std::uint64_t location_mask, Tally &tally) {
+  const auto exit = static_cast<WaveExit>(record.exit);
+  if (exit != WaveExit::released && exit != WaveExit::gave_up) {
+    reject_records();
+  }
+  tally.timed_out = tally.timed_out || exit == WaveExit::gave_up;
+  tally.has_moved_wave = tally.has_moved_wave || record.changed_die != 0 ||
+                         ((record.id.place ^ record.place_on_leaving) & location_mask) != 0;
+}
+
+/// Notes each wave's stream, and how it left.
+void read_tags(std::span<const WaveRecord> records, int streams, std::uint64_t location_mask,
+               Tally &tally) {
+  tally.waves_by_stream.assign(streams, 0);
+  const Word compared = tag_of({.stream = max_streams - 1, .exit = 3, .changed_die = 1});
+  // The streams take the device in turn, so like records come in long runs.
+  for (auto run = records.begin(); run != records.end();) {
+    const Word tag = tag_of(*run) & compared;
+    const auto end = std::find_if(run + 1, records.end(), [&](const WaveRecord &record) {
+      return (((tag_of(record) & compared) ^ tag) | (record.id.place ^ record.place_on_leaving)) !=
+             0;
+    });
+    if (std::cmp_greater_equal(Word{run->stream}, streams)) {
+      reject_records();
+    }
+    examine(*run, location_mask, tally);
+    tally.waves_by_stream[run->stream] += static_cast<int>(end - run);
+    run = end;
+  }
 }
 
 } // namespace
 
-Tallier::Tallier(const IdLayout &layout) : m_layout(layout) {}
-
-std::uint32_t Tallier::cu_index(std::uint64_t id) {
-  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  for (std::uint64_t slot = id * golden_ratio >> (64 - table_bits);;
-       slot = (slot + 1) % m_cu_table.size()) {
-    std::uint32_t &entry = m_cu_table[slot];
-    if (entry == 0) {
-      m_cus.push_back({id});
-      entry = m_cus.size();
-    }
-    if (m_cus[entry - 1].id == id) {
-      return entry - 1;
-    }
+Tallier::Tallier(const IdLayout &layout)
+    : m_layout(layout), m_cu_mask(layout.die.mask() | layout.engine.mask() | layout.array.mask() |
+                                  layout.cu.mask() | layout.half.mask()),
+      m_cu_table(1U << table_bits), m_cu_ids{~std::uint64_t{0}},
+      m_slots_of_simd(1U << layout.simd.width) {
+  // Never moved, so that the loop over the records can keep pointers to them.
+  m_cu_ids.reserve(most_cus);
+  m_taken_slots.reserve(most_cus * words_per_cu);
+  m_taken_slots.resize(words_per_cu);
+  for (unsigned slot = 0; slot < slots_per_cu; ++slot) {
+    m_slots_of_simd[layout.simd.from(slot)].at(slot / 64) |= std::uint64_t{1} << (slot % 64);
   }
 }
 
-Tally Tallier::tally(std::span<const WaveRecord> records, const Launch &launch,
-                     int waves_per_block) {
-  // Only IDs that are not credible can name this many CUs.
-  if (m_cu_table.empty() || m_cus.size() > 2UL * max_chip_cus) {
-    m_cu_table.assign(1U << table_bits, 0);
-    m_cus.clear();
-    m_cu_order.clear();
+[[gnu::noinline]] std::uint32_t Tallier::find_or_add_cu(std::uint64_t id) {
+  std::size_t entry = id * golden_ratio >> (64 - table_bits);
+  while (m_cu_table[entry] != 0 && m_cu_ids[m_cu_table[entry]] != id) {
+    entry = (entry + 1) % m_cu_table.size();
   }
-  const auto streams = static_cast<unsigned>(launch.request.streams);
-  const auto grid = static_cast<unsigned>(launch.grid);
-  m_blocks.resize(std::max(m_blocks.size(), std::size_t{streams} * grid));
-  const std::uint32_t census = ++m_census;
-
-  const Field simd = m_layout.simd;
-  const Field slot = m_layout.slot;
-  const std::uint64_t cu_mask = m_layout.die.mask() | m_layout.engine.mask() |
-                                m_layout.array.mask() | m_layout.cu.mask() | m_layout.half.mask();
-  std::array<int, max_streams> blocks_by_stream{};
-  std::array<int, max_streams> waves_by_stream{};
-  // Each of these collects the bits that should never be set, which keeps branches out of the loop.
-  std::uint64_t repeated_waves = 0;
-  std::uint64_t changed_places = 0;
-  std::uint64_t changed_dies = 0;
-  std::uint64_t strayed_from_block = 0;
-  unsigned exits = 0;
-
-  for (const auto &[arrival, departure] : records) {
-    const auto exit = static_cast<unsigned>(departure.exit);
-    if (departure.stream >= streams || arrival.block >= grid ||
-        departure.wave_in_block >= waves_per_block || exit - 1 > 1) {
-      reject_records("one names a wave that was not launched, or that never left");
-    }
-    const std::uint64_t id = as_one_word(arrival.id);
-    BlockState &block = m_blocks[(departure.stream * grid) + arrival.block];
-    if (block.census != census) {
-      block = {0, id & cu_mask, cu_index(id & cu_mask), census};
-      ++m_cus[block.cu].blocks;
-      ++blocks_by_stream[departure.stream];
-    }
-    const std::uint64_t wave_bit = std::uint64_t{1} << departure.wave_in_block;
-    repeated_waves |= block.waves_seen & wave_bit;
-    block.waves_seen |= wave_bit;
-    strayed_from_block |= (id & cu_mask) ^ block.cu_id;
-    m_cus[block.cu].slots_by_simd[simd.from(id)] |= std::uint64_t{1} << slot.from(id);
-    changed_places |= arrival.id.place ^ departure.place;
-    changed_dies |= departure.changed_die;
-    exits |= exit;
-    if (streams > 1) {
-      ++waves_by_stream[departure.stream];
-    }
+  if (m_cu_table[entry] == 0 && m_cu_ids.size() < most_cus) {
+    m_cu_table[entry] = m_cu_ids.size();
+    m_cu_order.emplace_back(decode(m_layout, {static_cast<Word>(id), static_cast<Word>(id >> 32U)}),
+                            m_cu_ids.size());
+    m_cu_ids.push_back(id);
+    m_taken_slots.resize(m_cu_ids.size() * words_per_cu);
   }
-  if (repeated_waves != 0) {
-    reject_records("one wave appears twice");
-  }
-
-  Tally tally{.waves = static_cast<int>(records.size()),
-              .blocks = std::reduce(blocks_by_stream.begin(), blocks_by_stream.end()),
-              .timed_out = (exits & static_cast<unsigned>(WaveExit::gave_up)) != 0,
-              .saturated = std::ranges::max(blocks_by_stream) < launch.grid,
-              .has_moved_wave =
-                  ((changed_places & (cu_mask | simd.mask() | slot.mask())) | changed_dies) != 0,
-              .has_split_block = strayed_from_block != 0,
-              .waves_by_stream = {waves_by_stream.begin(), waves_by_stream.begin() + streams},
-              .allocation = decode_allocation(m_layout, records.front().departure.gpr_allocation,
-                                              records.front().departure.lds_allocation)};
-  if (streams == 1) {
-    tally.waves_by_stream = {tally.waves};
-  }
-  tally.has_partial_block = tally.waves != tally.blocks * waves_per_block;
-  collect_cus(tally);
-  return tally;
+  return m_cu_table[entry] != 0 ? m_cu_table[entry] : most_cus - 1;
 }
 
-void Tallier::collect_cus(Tally &tally) {
-  if (m_cu_order.size() != m_cus.size()) {
-    for (std::size_t index = m_cu_order.size(); index < m_cus.size(); ++index) {
-      const std::uint64_t id = m_cus[index].id;
-      m_cu_order.emplace_back(
-          decode(m_layout, {static_cast<Word>(id), static_cast<Word>(id >> 32U)}), index);
+Tallier::Unmatched Tallier::take_slots(std::span<const WaveRecord> records, int waves_per_block) {
+  // In place of a table of blocks, each wave adds its block's fingerprint times a weight, and the
+  // weights of a block's waves add up to zero.
+  std::array<std::uint64_t, 64> weights{};
+  for (std::size_t wave = 1; wave < weights.size(); ++wave) {
+    weights.at(wave) = ((golden_ratio ^ (weights.at(wave - 1) >> 7U)) * golden_ratio) | 1U;
+  }
+  weights[0] = -std::reduce(weights.begin(), weights.begin() + waves_per_block);
+
+  const Word block_mask = tag_of({.block = (1U << 18U) - 1, .stream = max_streams - 1});
+  const std::uint64_t cu_mask = m_cu_mask;
+  const std::uint64_t slot_mask = m_layout.simd.mask() | m_layout.slot.mask();
+  const std::uint16_t *table = m_cu_table.data();
+  const std::uint64_t *ids = m_cu_ids.data();
+  std::uint64_t *taken = m_taken_slots.data();
+  Unmatched unmatched;
+  for (const WaveRecord &record : records) {
+    const std::uint64_t id = as_one_word(record.id);
+    std::uint64_t cu = table[(id & cu_mask) * golden_ratio >> (64 - table_bits)];
+    if (ids[cu] != (id & cu_mask)) [[unlikely]] {
+      cu = find_or_add_cu(id & cu_mask);
     }
+    const std::uint64_t slot = id & slot_mask;
+    taken[(cu * words_per_cu) + (slot / 64)] |= std::uint64_t{1} << (slot % 64);
+    const std::uint64_t block = (tag_of(record) & block_mask) + 0x5bd1e995U;
+    const std::uint64_t term = weights[record.wave_in_block] * block * block;
+    unmatched.waves += term;
+    unmatched.cus += term * cu;
+  }
+  return unmatched;
+}
+
+void Tallier::count_slots(Tally &tally, int waves_per_block) {
+  if (!std::ranges::is_sorted(m_cu_order)) {
     std::ranges::sort(m_cu_order);
   }
-  tally.waves_by_simd.assign(1U << m_layout.simd.width, 0);
-  tally.cus.reserve(m_cus.size());
-  for (const auto &[location, index] : m_cu_order) {
-    CuState &cu = m_cus[index];
-    if (cu.blocks == 0) {
-      continue;
-    }
+  tally.waves_by_simd.assign(m_slots_of_simd.size(), 0);
+  tally.cus.reserve(m_cu_order.size());
+  for (const auto &[location, cu] : m_cu_order) {
     int waves = 0;
-    for (std::size_t simd = 0; simd < tally.waves_by_simd.size(); ++simd) {
-      const int slots = std::popcount(cu.slots_by_simd.at(simd));
-      tally.waves_by_simd[simd] += slots;
-      waves += slots;
+    for (unsigned word = 0; word < words_per_cu; ++word) {
+      const std::uint64_t taken = std::exchange(m_taken_slots[(cu * words_per_cu) + word], 0);
+      for (std::size_t simd = 0; taken != 0 && simd < m_slots_of_simd.size(); ++simd) {
+        const int slots = std::popcount(taken & m_slots_of_simd[simd][word]);
+        tally.waves_by_simd[simd] += slots;
+        waves += slots;
+      }
     }
-    tally.cus.push_back({location, cu.blocks, waves});
-    cu = {cu.id};
+    if (waves > 0) {
+      tally.cus.push_back({location, divide_up(waves, waves_per_block), waves});
+    }
   }
   tally.has_shared_slot =
       std::reduce(tally.waves_by_simd.begin(), tally.waves_by_simd.end()) != tally.waves;
+}
+
+Tally Tallier::tally(const Census &census, const Launch &launch, int waves_per_block) {
+  const WaveDetail &detail = census.details.front();
+  Tally tally{.waves = static_cast<int>(census.records.size()),
+              .allocation =
+                  decode_allocation(m_layout, detail.gpr_allocation, detail.lds_allocation)};
+  read_tags(census.records, launch.request.streams,
+            m_cu_mask | m_layout.simd.mask() | m_layout.slot.mask(), tally);
+  const int fullest_stream = std::ranges::max(tally.waves_by_stream);
+  if (fullest_stream > launch.grid * waves_per_block) {
+    reject_records();
+  }
+  const Unmatched unmatched = take_slots(census.records, waves_per_block);
+  count_slots(tally, waves_per_block);
+  tally.blocks = divide_up(tally.waves, waves_per_block);
+  tally.saturated = fullest_stream <= (launch.grid - 1) * waves_per_block;
+  tally.has_partial_block = unmatched.waves != 0;
+  tally.has_split_block = unmatched.waves == 0 && unmatched.cus != 0;
+  return tally;
 }
 
 } // namespace residency

@@ -39,32 +39,34 @@ public:
   explicit Tallier(const IdLayout &layout);
 
   /// Throws DeviceError if the records cannot have come from `launch`.
-  Tally tally(std::span<const WaveRecord> records, const Launch &launch, int waves_per_block);
+  Tally tally(const Census &census, const Launch &launch, int waves_per_block);
 
 private:
-  static constexpr unsigned table_bits = 17; // Twice max_records, so a search always ends.
+  /// Only IDs that are not credible can name more CUs. Those past it are lumped together.
+  static constexpr std::size_t most_cus = (2 * max_chip_cus) + 2;
+  static constexpr unsigned table_bits = 14;
 
-  struct CuState {
-    std::uint64_t id = 0;
-    int blocks = 0;
-    std::array<std::uint64_t, 8> slots_by_simd{};
-  };
-  struct BlockState {
-    std::uint64_t waves_seen = 0;
-    std::uint64_t cu_id = 0;
-    std::uint32_t cu = 0;
-    std::uint32_t census = 0; ///< The entry is empty unless this is the current one.
+  /// Every layout has its SIMD and slot in the low ten bits, so those number a CU's slots.
+  static constexpr unsigned slots_per_cu = 1024;
+  static constexpr unsigned words_per_cu = slots_per_cu / 64;
+
+  /// Both are zero if every block is whole and on one CU.
+  struct Unmatched {
+    std::uint64_t waves = 0;
+    std::uint64_t cus = 0;
   };
 
-  std::uint32_t cu_index(std::uint64_t id);
-  void collect_cus(Tally &tally);
+  std::uint32_t find_or_add_cu(std::uint64_t id);
+  Unmatched take_slots(std::span<const WaveRecord> records, int waves_per_block);
+  void count_slots(Tally &tally, int waves_per_block);
 
   IdLayout m_layout;
-  std::uint32_t m_census = 0;
-  std::vector<std::uint32_t> m_cu_table; ///< One more than an index into m_cus, or 0.
-  std::vector<CuState> m_cus;
-  std::vector<std::pair<Location, std::uint32_t>> m_cu_order;
-  std::vector<BlockState> m_blocks;
+  std::uint64_t m_cu_mask;
+  std::vector<std::uint16_t> m_cu_table; ///< Hashed by ID: an index into m_cu_ids, or 0.
+  std::vector<std::uint64_t> m_cu_ids;   ///< The first is no ID, and stands for an empty entry.
+  std::vector<std::pair<Location, std::size_t>> m_cu_order;
+  std::vector<std::uint64_t> m_taken_slots;
+  std::vector<std::array<std::uint64_t, words_per_cu>> m_slots_of_simd;
 };
 
 } // namespace residency

@@ -32,6 +32,8 @@ struct Doubt {
   int Architecture::*constant = nullptr; ///< Null if the whole record is provisional.
   int alternative = 0;
   std::string note;
+
+  bool operator==(const Doubt &) const = default;
 };
 
 /// What one unit can hold. A file size or limit of 0 does not apply.
@@ -68,6 +70,8 @@ struct Architecture {
   int waves_per_engine_per_queue = 0;
 
   std::vector<Doubt> doubts{};
+
+  bool operator==(const Architecture &) const = default;
 };
 
 /// The record as a kernel in `mode` sees it. Throws InputError if the target has no such mode.

@@ -18,6 +18,8 @@ int vgprs_with_agprs(AgprFile agpr_file, const Kernel &kernel) {
   return std::max(kernel.vgprs, kernel.agprs);
 }
 
+} // namespace
+
 Allocation allocate(const Architecture &architecture, const Kernel &kernel) {
   const int vgprs = std::max(1, vgprs_with_agprs(architecture.agpr_file, kernel));
   const int sgprs = std::max({1, kernel.sgprs, architecture.forced_sgprs});
@@ -27,8 +29,6 @@ Allocation allocate(const Architecture &architecture, const Kernel &kernel) {
               : round_up(sgprs, architecture.sgpr_granule) + architecture.sgpr_reserve,
           round_up(kernel.lds_bytes + architecture.lds_reserve, architecture.lds_granule)};
 }
-
-} // namespace
 
 std::vector<Resource> Occupancy::limiters() const {
   std::vector<Resource> tied;

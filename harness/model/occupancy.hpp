@@ -46,6 +46,8 @@ struct Occupancy {
 
 std::vector<std::string_view> limiter_names(const Occupancy &occupancy);
 
+Allocation allocate(const Architecture &architecture, const Kernel &kernel);
+
 /// The occupancy arithmetic alone. `architecture` must already be in the kernel's mode.
 Occupancy fit(const Architecture &architecture, const Kernel &kernel);
 

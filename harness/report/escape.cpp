@@ -39,6 +39,17 @@ std::string markdown_text(std::string_view original) {
   return result;
 }
 
+std::string link_target(const std::string &path) {
+  std::string encoded;
+  for (const unsigned char byte : path) {
+    const bool is_safe =
+        std::isalnum(byte) != 0 ||
+        std::string_view{"/-_."}.find(static_cast<char>(byte)) != std::string_view::npos;
+    encoded += is_safe ? std::string(1, static_cast<char>(byte)) : text("%{:02X}", byte);
+  }
+  return encoded;
+}
+
 std::string csv_cell(std::string_view original) {
   std::string cell = printable(original);
   if (trimmed(cell).find_first_of("=+-@") == 0) {

@@ -11,6 +11,9 @@ namespace residency {
 std::string html_text(std::string_view original);
 std::string markdown_text(std::string_view original);
 
+/// A path as the target of a link.
+std::string link_target(const std::string &path);
+
 /// Quoted if need be, and never a formula to a spreadsheet.
 std::string csv_cell(std::string_view original);
 

@@ -1,5 +1,7 @@
 #include "report/measurement_text.hpp"
 
+#include "analysis/predictions_file.hpp"
+#include "util/json_output.hpp"
 #include "util/text.hpp"
 
 #include <set>
@@ -71,6 +73,39 @@ std::string headline(const Result &result) {
     break;
   }
   return text("{}, measured with {}", what, result.software.runtime);
+}
+
+std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result) {
+  const Software &software = result.software;
+  std::vector<std::pair<std::string, std::string>> parts{
+      {"origin", std::string{name_of(result.origin)}},
+      {"credit", result.credit},
+      {"device", result.device.name},
+      {"target", result.device.target},
+      {"units", counted(result.device.cus, name_of(result.device.unit))},
+      {"date", result.date},
+      {"suite", result.suite},
+      {"points", unless_zero(static_cast<int>(result.points.size()))},
+      {"points not yet measured", unless_zero(static_cast<int>(result.pending.size()))},
+      {"CU mask", result.settings.cu_mask},
+      {"runtime", software.runtime},
+      {"driver", software.driver},
+      {"compiler", software.compiler},
+      {"residency", software.residency},
+      {"probe hash", software.probe_hash}};
+  std::erase_if(parts, [](const auto &part) { return part.second.empty(); });
+  parts.insert(parts.end(), software.environment.begin(), software.environment.end());
+  return parts;
+}
+
+Json request_json(const DeviceIdentity &device, const Request &request) {
+  Json json;
+  const PointKey key = key_of(device, request);
+  for (std::size_t part = 0; part < key.size(); ++part) {
+    json[std::string{point_columns.at(part)}] = key.at(part);
+  }
+  json["cu_mode"] = request.kernel.mode.cu_mode;
+  return json;
 }
 
 std::string mode_text(Mode mode) {

@@ -3,6 +3,8 @@
 #include "analysis/judge.hpp"
 #include "report/table.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <string>
 
 namespace residency {
@@ -10,12 +12,17 @@ namespace residency {
 /// "NVIDIA H100 (sm_90, 132 SMs), measured with CUDA 13.0". It says so if the result is simulated.
 std::string headline(const Result &result);
 
+/// What was measured, how and with what. Parts that are not known are left out.
+std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result);
+
 /// "wave64 CU", or nothing for the default.
 std::string mode_text(Mode mode);
 
 /// The headings and cells that say which point a row is about.
 std::vector<std::string> request_headings();
 std::vector<std::string> request_cells(const Request &request);
+
+nlohmann::ordered_json request_json(const DeviceIdentity &device, const Request &request);
 
 /// The measured blocks per CU: exact where the locations are known, and otherwise a mean.
 std::string measured_text(const Point &point, const Judge &judge);

@@ -74,18 +74,6 @@ std::string Table::markdown() const {
   return result;
 }
 
-std::string Table::csv() const {
-  std::string result;
-  const auto add_line = [&](const std::vector<std::string> &row) {
-    for (const std::string &cell : row) {
-      result.append(csv_cell(cell)).append(&cell == &row.back() ? "\n" : ",");
-    }
-  };
-  add_line(m_headings);
-  std::ranges::for_each(m_rows, add_line);
-  return result;
-}
-
 std::string Table::html() const {
   const std::vector<std::size_t> columns = filled_columns();
   std::string result = R"(<div class="scroll"><table>)";

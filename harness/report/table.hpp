@@ -17,7 +17,6 @@ public:
   /// For a terminal. Columns with nothing in them are left out.
   [[nodiscard]] std::string plain(std::string_view indent = "") const;
   [[nodiscard]] std::string markdown() const;
-  [[nodiscard]] std::string csv() const;
   [[nodiscard]] std::string html() const;
 
 private:

@@ -102,7 +102,7 @@ Chip read_chip(const JsonValue &file) {
   return chip;
 }
 
-std::string architecture_text(const Chip &chip, const std::string &findings_json) {
+Json architecture_json(const Chip &chip) {
   const Architecture &architecture = chip.architecture;
   Json constants;
   for (const ArchitectureKey &key : keys) {
@@ -113,17 +113,16 @@ std::string architecture_text(const Chip &chip, const std::string &findings_json
   constants["agpr_file"] = name_of(architecture.agpr_file);
   constants["every_block_takes_a_barrier"] = architecture.every_block_takes_a_barrier;
   constants["has_modes"] = architecture.has_modes;
-  return indented_json({{"name", chip.name},
-                        {"target", architecture.target},
-                        {"vendor", name_of(architecture.vendor)},
-                        {"unit", name_of(architecture.unit)},
-                        {"cus", chip.cus},
-                        {"shader_engines", std::max(1, chip.engines)},
-                        {"dies", chip.dies},
-                        {"cus_per_engine", engine_sizes(chip)},
-                        {"hardware_queues", chip.hardware_queues},
-                        {"architecture", constants},
-                        {"findings", Json::parse(findings_json)}});
+  return {{"name", chip.name},
+          {"target", architecture.target},
+          {"vendor", name_of(architecture.vendor)},
+          {"unit", name_of(architecture.unit)},
+          {"cus", chip.cus},
+          {"shader_engines", std::max(1, chip.engines)},
+          {"dies", chip.dies},
+          {"cus_per_engine", engine_sizes(chip)},
+          {"hardware_queues", chip.hardware_queues},
+          {"architecture", constants}};
 }
 
 } // namespace residency

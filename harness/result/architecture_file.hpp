@@ -2,6 +2,8 @@
 
 #include "model/architecture.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <span>
 #include <string>
 
@@ -28,7 +30,6 @@ Chip read_chip(const JsonValue &file);
 
 inline constexpr std::string_view simulation_key = "simulation";
 
-/// `findings_json` is JSON text, stored under "findings" for people to read.
-std::string architecture_text(const Chip &chip, const std::string &findings_json);
+nlohmann::ordered_json architecture_json(const Chip &chip);
 
 } // namespace residency

@@ -24,6 +24,7 @@ struct Request {
   Probe probe = Probe::census;
   Kernel kernel{};
   int streams = 1;
+  int grid = 0; ///< Blocks per stream. 0 leaves that to the settings, or to the measurer.
 
   auto operator<=>(const Request &) const = default;
 };
@@ -119,6 +120,7 @@ struct Point {
   [[nodiscard]] bool is_sound() const {
     return status == Status::ok && !has(Mark::partial_blocks) && !has(Mark::moved);
   }
+  [[nodiscard]] bool can_judge() const { return is_sound() || status == Status::unlaunchable; }
   bool operator==(const Point &) const = default;
 };
 

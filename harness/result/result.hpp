@@ -83,6 +83,15 @@ struct Settings {
   bool operator==(const Settings &) const = default;
 };
 
+/// The blocks per stream, unless the census is free to launch more than fit.
+inline std::optional<int> fixed_grid(const Settings &settings, const Request &request) {
+  if (request.grid != 0) {
+    return request.grid;
+  }
+  return request.probe == Probe::counter ? settings.grid.value_or(Settings::published_grid)
+                                         : settings.grid;
+}
+
 /// Observations only. Predictions are made when a result is read, so old files judge newer models.
 struct Result {
   Origin origin = Origin::measured;

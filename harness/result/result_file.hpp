@@ -22,4 +22,16 @@ std::string result_text(const Result &result, Packing packing = Packing::none);
 Result parse_result(std::string_view contents, const std::string &file_name);
 Result read_result(const std::string &path);
 
+/// `inputs`, with each folder replaced by the JSON files below it, other than schemas and
+/// architecture files. Throws InputError for a folder that has none.
+std::vector<std::string> result_paths(const std::vector<std::string> &inputs);
+
+struct NamedResult {
+  std::string path;
+  Result result;
+};
+
+/// Reads result_paths(inputs), on all cores.
+std::vector<NamedResult> read_results(const std::vector<std::string> &inputs);
+
 } // namespace residency

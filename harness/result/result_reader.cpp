@@ -26,7 +26,8 @@ Request read_request(const JsonValue &json, const JsonValue &rest) {
            rest.number_or("sgprs", 0, 0, max_register_count),
            json.number_or("lds", 0, 0, max_lds_bytes),
            {wave_size, rest.boolean_or("cu_mode", false)}},
-          rest.at("streams").number(1, max_streams)};
+          rest.at("streams").number(1, max_streams),
+          rest.number_or("grid", 0, 0, Settings::max_grid)};
 }
 
 RawWave read_raw_wave(const JsonValue &json) {

@@ -43,8 +43,9 @@ std::string swept_members(const Kernel &kernel) {
 
 std::string other_request_members(const Request &request) {
   const Kernel &kernel = request.kernel;
-  return text(R"("agprs":{},"sgprs":{},"streams":{},"probe":"{}"{}{})", kernel.agprs, kernel.sgprs,
-              request.streams, name_of(request.probe),
+  return text(R"("agprs":{},"sgprs":{},"streams":{},"probe":"{}"{}{}{})", kernel.agprs,
+              kernel.sgprs, request.streams, name_of(request.probe),
+              request.grid != 0 ? text(R"(,"grid":{})", request.grid) : "",
               kernel.mode.wave_size != 0 ? text(R"(,"wave_size":{})", kernel.mode.wave_size) : "",
               kernel.mode.cu_mode ? R"(,"cu_mode":true)" : "");
 }

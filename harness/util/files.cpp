@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -99,6 +100,37 @@ std::string read_text(const std::string &path, std::size_t limit_bytes) {
     bytes.erase(0, 3);
   }
   return bytes;
+}
+
+std::vector<std::string> files_under(const std::string &folder,
+                                     std::vector<std::string> &problems) {
+  std::vector<std::string> files;
+  for (std::vector<fs::path> folders{folder}; !folders.empty();) {
+    const fs::path current = std::move(folders.back());
+    folders.pop_back();
+    std::error_code error;
+    std::error_code ignored;
+    for (const fs::directory_entry &entry : fs::directory_iterator{current, error}) {
+      if (entry.is_regular_file(ignored)) {
+        files.push_back(entry.path());
+      } else if (entry.is_directory(ignored) && !entry.is_symlink(ignored)) {
+        folders.push_back(entry.path());
+      }
+    }
+    if (error) {
+      problems.push_back(text("cannot read {}: {}", printable(current.string()), error.message()));
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+void require_not_an_input(const std::string &output, const std::vector<std::string> &inputs) {
+  for (const std::string &input : inputs) {
+    if (std::error_code ignored; fs::equivalent(output, input, ignored)) {
+      throw InputError(text("{} is an input, so it cannot be the output too", printable(output)));
+    }
+  }
 }
 
 void require_writable(const std::string &path) {

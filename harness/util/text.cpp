@@ -83,9 +83,7 @@ std::string printable(std::string_view original) {
 }
 
 std::string in_quotes(std::string_view original) {
-  constexpr std::size_t longest = 60;
-  return text("'{}{}'", printable(original.substr(0, longest)),
-              original.size() > longest ? "..." : "");
+  return text("'{}'", printable(shortened(original, 60)));
 }
 
 std::string counted(long long count, std::string_view noun) {
@@ -99,8 +97,22 @@ std::optional<double> decimal_number(std::string_view digits) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::string wrapped(std::string_view words, std::string_view indent) {
-  constexpr std::size_t width = 96;
+std::string shortened(std::string_view original, std::size_t longest) {
+  if (original.size() <= longest) {
+    return std::string{original};
+  }
+  const auto start_of_letter = [&](std::size_t index) {
+    while (index > 0 && (static_cast<unsigned char>(original[index]) & 0xc0U) == 0x80U) {
+      --index; // Inside a UTF-8 sequence.
+    }
+    return index;
+  };
+  const std::size_t tail = longest / 4;
+  return text("{}...{}", original.substr(0, start_of_letter(longest - tail - 3)),
+              original.substr(start_of_letter(original.size() - tail)));
+}
+
+std::string wrapped(std::string_view words, std::string_view indent, std::size_t width) {
   std::string result;
   std::string line;
   for (const std::string_view word : split(words, ' ')) {

@@ -28,7 +28,7 @@ std::string folded(std::string_view original);
 /// Replaces control characters, so that text from a file cannot drive a terminal.
 std::string printable(std::string_view original);
 
-/// The start of a possibly long piece of input, in quotes, for a message.
+/// A possibly long piece of input, in quotes, for a message.
 std::string in_quotes(std::string_view original);
 
 /// "1 wave", "3 waves".
@@ -41,7 +41,10 @@ std::optional<int> whole_number(std::string_view digits);
 std::optional<double> decimal_number(std::string_view digits);
 
 /// Breaks at spaces into indented lines that fit a terminal.
-std::string wrapped(std::string_view words, std::string_view indent = "");
+std::string wrapped(std::string_view words, std::string_view indent = "", std::size_t width = 96);
+
+/// With its middle left out if it is longer, since both ends tell names apart.
+std::string shortened(std::string_view original, std::size_t longest);
 
 template <class Range> std::string joined(const Range &items, std::string_view separator = ", ") {
   std::string result;

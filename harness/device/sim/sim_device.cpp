@@ -52,14 +52,15 @@ public:
 
   Request resolve(const Request &request) override { return within_ranges(m_info, request); }
 
-  std::span<const WaveRecord> census(const Launch &launch, int quiet_polls) override {
+  Census census(const Launch &launch, int quiet_polls) override {
     std::vector<CensusArguments> arguments(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {
       arguments[stream] = m_census.arguments(stream, quiet_polls);
     }
     m_census.arm();
     m_simulator.census(simulated(launch), arguments);
-    return {m_arena->records, m_census.finish()};
+    const std::size_t waves = m_census.finish();
+    return {{m_arena->records.waves, waves}, {m_arena->details, waves}};
   }
 
   CounterTotals counter(const Launch &launch, int sleeps) override {

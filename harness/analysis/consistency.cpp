@@ -1,0 +1,95 @@
+#include "analysis/consistency.hpp"
+
+#include "util/text.hpp"
+
+#include <numeric>
+
+namespace residency {
+namespace {
+
+std::string inconsistency_in(const Distribution &distribution, std::string_view what,
+                             long long total, long long cus) {
+  long long counted_cus = 0;
+  long long counted_total = 0;
+  for (const auto &[count, bin_cus] : distribution.bins) {
+    counted_cus += bin_cus;
+    counted_total += 1LL * count * bin_cus;
+  }
+  const bool has_only_ends = counted_cus == 0;
+  const bool agrees = has_only_ends
+                          ? distribution.min() * cus <= total && total <= distribution.max() * cus
+                          : counted_cus == cus && counted_total == total;
+  return agrees ? "" : text("its {} per CU do not add up to {} on {} CUs", what, total, cus);
+}
+
+} // namespace
+
+std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
+  if (point.status != Status::ok) {
+    return {};
+  }
+  const Kernel &kernel = point.request.kernel;
+  const long long block_waves = waves_per_block(device, kernel);
+  if (point.waves < 1 || point.blocks < 1 || point.blocks > point.waves) {
+    return text("it has {} waves in {} blocks", point.waves, point.blocks);
+  }
+  const bool has_whole_blocks =
+      point.request.probe == Probe::census && !point.has(Mark::partial_blocks);
+  if (has_whole_blocks && point.waves != point.blocks * block_waves) {
+    return text("{} blocks of {} waves do not make {} waves", point.blocks, block_waves,
+                point.waves);
+  }
+  const auto adds_up = [](const std::vector<int> &parts, long long total) {
+    return parts.empty() || std::accumulate(parts.begin(), parts.end(), 0LL) == total;
+  };
+  if (!adds_up(point.waves_by_stream, point.waves)) {
+    return "its waves by stream do not add up";
+  }
+  if (!point.locations || !has_whole_blocks) {
+    return {};
+  }
+  const Locations &locations = *point.locations;
+  if (!adds_up(locations.waves_by_simd, point.waves) ||
+      !adds_up(locations.waves_by_engine, point.waves) ||
+      !adds_up(locations.waves_by_die, point.waves) ||
+      !adds_up(locations.blocks_by_cu, point.blocks)) {
+    return "its totals by SIMD, engine, die or CU do not add up";
+  }
+  const int cus = cus_in(device, kernel.mode);
+  const std::string blocks = inconsistency_in(locations.blocks_per_cu, "blocks", point.blocks, cus);
+  return blocks.empty() ? inconsistency_in(locations.waves_per_cu, "waves", point.waves, cus)
+                        : blocks;
+}
+
+std::string why_not_publishable(const Result &result) {
+  const DeviceIdentity &device = result.device;
+  if (result.origin == Origin::simulated || device.id.starts_with("sim:") ||
+      result.software.runtime == "simulator") {
+    return "it is simulated, and results/ holds only measurements of real GPUs";
+  }
+  if (device.vendor == Vendor::other || device.target == "cpu") {
+    return "it is from a CPU, and results/ holds only measurements of real GPUs";
+  }
+  if (!result.pending.empty()) {
+    return text("it is unfinished, with {} left. Finish it with `residency measure --resume`",
+                counted(std::ssize(result.pending), "point"));
+  }
+  if (!result.settings.cu_mask.empty()) {
+    return "it was measured under --cu-mask, so it does not describe the whole device";
+  }
+  if (result.origin == Origin::imported && result.credit.empty()) {
+    return "it is imported and credits nobody. Import it again with --credit";
+  }
+  if (std::ranges::none_of(result.points, &Point::is_sound)) {
+    return "it has no point with a sound count";
+  }
+  for (std::size_t index = 0; index < result.points.size(); ++index) {
+    if (const std::string problem = inconsistency_in(result.points[index], device);
+        !problem.empty()) {
+      return text("points[{}] is inconsistent: {}", index, problem);
+    }
+  }
+  return {};
+}
+
+} // namespace residency

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "result/result.hpp"
+
+#include <string>
+
+namespace residency {
+
+/// The first way in which a point's figures disagree with each other or with the device, or
+/// nothing. This is arithmetic only. A point that disagrees with the model is a finding, not a
+/// fault.
+std::string inconsistency_in(const Point &point, const DeviceIdentity &device);
+
+/// Why a result is not fit for results/, or nothing.
+std::string why_not_publishable(const Result &result);
+
+} // namespace residency

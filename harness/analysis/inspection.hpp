@@ -1,0 +1,69 @@
+#pragma once
+
+#include "analysis/prediction.hpp"
+#include "binary/scan.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace residency {
+
+struct InspectOptions {
+  std::string target{};       ///< A target or a device. Empty for all.
+  std::string name_pattern{}; ///< A POSIX extended regular expression. Empty for all.
+  std::optional<int> block{};
+  int dynamic_lds_bytes = 0;
+  std::optional<Chip> constants{};
+};
+
+/// The kernels of some binaries, with their occupancy. A large library repeats each name for every
+/// target and has few distinct sets of resources, so those are worked out once and shared.
+struct Inspection {
+  struct Name {
+    std::string_view symbol;
+    std::string demangled{};
+  };
+  /// All that is said of a kernel, but for its name and where it is.
+  struct Finding {
+    const ScannedKernel *example;
+    Prediction prediction;
+    std::vector<std::string> notes;
+  };
+  struct Entry {
+    const ScannedObject *object;
+    std::size_t name;
+    std::size_t finding;
+  };
+
+  Scan scan;
+  std::vector<Name> names{};
+  std::vector<Finding> findings{};
+  std::vector<Entry> entries{}; ///< The lowest occupancy first, and among equals the nearest miss.
+
+  [[nodiscard]] const Prediction &prediction_of(const Entry &entry) const {
+    return findings[entry.finding].prediction;
+  }
+};
+
+/// Problems with files are collected in the scan. Throws InputError for bad options.
+Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &options);
+
+/// A kernel of the same name and target whose occupancy differs between two builds.
+struct StepChange {
+  const Inspection::Entry *before;
+  const Inspection::Entry *after;
+};
+
+struct BuildChanges {
+  std::vector<StepChange> changes; ///< Losses first.
+  int added = 0;
+  int removed = 0;
+};
+
+BuildChanges compare_builds(const Inspection &before, const Inspection &after);
+
+/// The resources of the one kernel that `name` picks out for `target`. Throws InputError.
+Kernel resources_like(const std::string &path, const std::string &name, const std::string &target);
+
+} // namespace residency

@@ -1,0 +1,36 @@
+#include "analysis/prediction.hpp"
+
+#include <algorithm>
+
+namespace residency {
+
+double Prediction::distance_to_next() const {
+  if (!next) {
+    return 1;
+  }
+  double distance = 0;
+  for (int Kernel::*amount : {&Kernel::vgprs, &Kernel::agprs, &Kernel::sgprs, &Kernel::lds_bytes}) {
+    distance = std::max(distance, static_cast<double>(kernel.*amount - next->kernel.*amount) /
+                                      std::max(1, kernel.*amount));
+  }
+  return distance;
+}
+
+Prediction prediction_for(const Estimator &estimate, const Kernel &kernel) {
+  const Architecture &architecture = estimate.architecture();
+  require_possible(architecture, kernel);
+  Prediction prediction{architecture.target,
+                        architecture.unit,
+                        architecture.simds_per_cu * architecture.waves_per_simd,
+                        kernel,
+                        estimate(kernel),
+                        estimate.why_unlaunchable(kernel),
+                        estimate.doubts(kernel)};
+  prediction.kernel.mode.wave_size = architecture.wave_size;
+  if (const auto next = next_step(estimate, kernel)) {
+    prediction.next = {*next, estimate(*next)};
+  }
+  return prediction;
+}
+
+} // namespace residency

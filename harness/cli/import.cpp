@@ -1,0 +1,46 @@
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
+#include "model/catalogue.hpp"
+#include "report/measurement_text.hpp"
+#include "result/counter_import.hpp"
+#include "result/result_file.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+#include <filesystem>
+
+namespace residency {
+
+Exit run_import(Command &command) {
+  std::string input;
+  std::string device;
+  std::string credit;
+  std::string output;
+  command.word("file", "FILE", input, "The counter's text output");
+  command.word("--device", "NAME", device,
+               "The device or target that it ran on (default: the file's name)");
+  command.word("--credit", "TEXT", credit, "Who measured it, and where it is published");
+  command.word("-o,--output", "FILE", output, "Write the result file");
+  command.require("file");
+  command.parse();
+
+  const std::string contents = read_text(input, 16 * mebibyte);
+  require_not_an_input(output, {input});
+  const auto chip = device.empty() ? find_device(std::filesystem::path{input}.stem().string())
+                                   : chip_named(device);
+  if (!chip) {
+    throw InputError("the counter's output does not name its GPU. Say which with --device, such as "
+                     "--device mi100");
+  }
+  Result result = import_counter_output(contents, printable(input), *chip);
+  result.credit = printable(credit);
+  if (!output.empty()) {
+    write_atomically(output, result_text(result));
+  }
+  print(command.wants_json() ? result_text(result)
+                             : measurement_text(result, Judge{result.device, result.settings}));
+  return Exit::done;
+}
+
+} // namespace residency

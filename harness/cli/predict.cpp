@@ -1,0 +1,110 @@
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
+#include "measure/axes.hpp"
+#include "model/catalogue.hpp"
+#include "model/targets.hpp"
+#include "report/calculator_page.hpp"
+#include "report/predict_answer.hpp"
+#include "report/table.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+namespace residency {
+namespace {
+
+void list_names(bool as_json) {
+  Table table{{"<Calculators:", "<"}};
+  std::vector<std::string_view> calculators;
+  for (const Calculator &calculator : all_calculators()) {
+    table.add({text("  {}", calculator.name), std::string{calculator.description}});
+    calculators.push_back(calculator.name);
+  }
+  print(
+      as_json
+          ? text(
+                "{{\"targets\": [\"{}\"],\n \"devices\": [\"{}\"],\n \"calculators\": [\"{}\"]}}\n",
+                joined(target_names(), "\", \""), joined(device_names(), "\", \""),
+                joined(calculators, "\", \""))
+          : text("Targets:\n{}Devices:\n{}{}", wrapped(joined(target_names(), " "), "  "),
+                 wrapped(joined(device_names(), " "), "  "), table.plain()));
+}
+
+void read_block(const std::string &typed, PredictQuestion &question) {
+  const auto ends = split(typed, ':');
+  question.least_block = parse_size("--block", ends.front(), 1, max_block_threads);
+  question.most_block = parse_size("--block", ends.back(), question.least_block, max_block_threads);
+  if (ends.size() > 2) {
+    throw InputError("--block takes a size or a range MIN:MAX here");
+  }
+  question.kernel.block = ends.size() == 1 ? question.least_block : 0;
+}
+
+} // namespace
+
+Exit run_predict(Command &command) {
+  PredictQuestion question;
+  Kernel &kernel = question.kernel;
+  ArchitectureChoice architecture;
+  std::string target;
+  std::string block;
+  std::string calculator = "model";
+  std::string page;
+  bool list = false;
+  command.word("--target", "NAME", target, "A target (gfx90a, sm_90) or a device (mi210)");
+  architecture.declare(command);
+  command.word("--block", "N", block,
+               "Threads per block, or a range MIN:MAX (default: recommend sizes)");
+  command.number("--vgprs", kernel.vgprs, 0, max_register_count, "VGPRs, without AGPRs");
+  command.number("--agprs", kernel.agprs, 0, max_register_count, "AGPRs");
+  command.number("--sgprs", kernel.sgprs, 0, max_register_count, "SGPRs, with the extras");
+  command.number("--lds", kernel.lds_bytes, 0, max_lds_bytes, "Bytes of LDS per block");
+  declare_mode(command, kernel.mode);
+  command.number("--streams", question.streams, 1, max_streams,
+                 "Streams, for a device's total (default: 1)");
+  command.word("--calculator", "NAME", calculator, "Whose rule to apply (default: model)");
+  command.fraction("--waves-per-simd", question.wanted_waves_per_simd,
+                   "Give the budget for this occupancy");
+  command.number("--blocks-per-cu", question.wanted_blocks_per_cu, 1, 1024,
+                 "Give the budget for this many blocks");
+  command.flag("--limits", question.wants_limits, "Print the budget for every occupancy");
+  command.word("-o,--output", "FILE.html", page, "Write the calculator as a web page");
+  command.flag("--list", list, "List the targets, devices and calculators");
+  command.exclude("--target", {"--architecture"});
+  command.exclude("--waves-per-simd", {"--blocks-per-cu", "--vgprs", "--sgprs", "--lds"});
+  command.exclude("--blocks-per-cu", {"--vgprs", "--sgprs", "--lds"});
+  command.exclude("--output", {"--calculator", "--waves-per-simd", "--blocks-per-cu", "--limits"});
+  command.parse();
+  if (list) {
+    list_names(command.wants_json());
+    return Exit::done;
+  }
+
+  const std::optional<Chip> chip = target.empty() ? architecture.read() : chip_named(target);
+  if (!block.empty()) {
+    read_block(block, question);
+  }
+  if (!page.empty()) {
+    if (!lower_case(page).ends_with(".html")) {
+      throw InputError("-o writes the calculator page, so its name ends in .html. To save an "
+                       "answer, redirect the output");
+    }
+    write_atomically(page, calculator_page(chip, kernel));
+    report_written({page}, command);
+    return Exit::done;
+  }
+  if (!chip) {
+    throw InputError(
+        "say which GPU, with --target or --architecture. See `residency predict --help`");
+  }
+  if (lower_case(calculator) == "runtime") {
+    throw InputError("the runtime's answer is stored when a point is measured: use `residency "
+                     "measure` or `residency validate`");
+  }
+  question.chip = *chip;
+  question.calculator = &calculator_named(calculator);
+  print(predict_answer(question, command.wants_json()));
+  return Exit::done;
+}
+
+} // namespace residency

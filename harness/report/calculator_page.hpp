@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/architecture.hpp"
+
+#include <optional>
+#include <string>
+
+namespace residency {
+
+/// The calculator as one page that works offline. It opens at `chip` and `kernel`, where given.
+std::string calculator_page(const std::optional<Chip> &chip = {}, const Kernel &kernel = {});
+
+} // namespace residency

@@ -1,0 +1,220 @@
+#include "report/inspection_output.hpp"
+
+#include "report/escape.hpp"
+#include "report/prediction_output.hpp"
+#include "report/table.hpp"
+#include "util/files.hpp"
+#include "util/parallel.hpp"
+
+#include <map>
+#include <set>
+
+namespace residency {
+namespace {
+
+using Entry = Inspection::Entry;
+
+/// The text of a row comes in three parts, each of which many rows share.
+template <class OfName, class OfObject, class OfFinding>
+void print_rows(const Inspection &inspection, std::string_view between_rows, OfName of_name,
+                OfObject of_object, OfFinding of_finding) {
+  const auto all_of = [](const auto &items, auto describe) {
+    std::vector<std::string> parts(items.size());
+    for_each_index(items.size(), [&](std::size_t index) { parts[index] = describe(items[index]); });
+    return parts;
+  };
+  const std::vector<ScannedObject> &scanned = inspection.scan.objects;
+  const auto names = all_of(inspection.names, of_name);
+  const auto objects = all_of(scanned, of_object);
+  const auto findings = all_of(inspection.findings, of_finding);
+  std::string chunk;
+  for (const Entry &entry : inspection.entries) {
+    chunk.append(&entry == inspection.entries.data() ? "" : between_rows)
+        .append(names[entry.name])
+        .append(objects[entry.object - scanned.data()])
+        .append(findings[entry.finding]);
+    if (chunk.size() > mebibyte / 4) {
+      print(chunk);
+      chunk.clear();
+    }
+  }
+  print(chunk);
+}
+
+std::vector<std::string> all_notes(const Inspection::Finding &finding) {
+  const Prediction &prediction = finding.prediction;
+  std::vector<std::string> notes = finding.notes;
+  if (!prediction.occupancy.launchable()) {
+    notes.insert(notes.begin(), "cannot launch: " + prediction.why_unlaunchable);
+  }
+  for (const std::string &doubt : prediction.doubts) {
+    notes.push_back("uncertain: " + doubt);
+  }
+  return notes;
+}
+
+/// Template arguments can run to thousands of letters.
+std::string short_name(std::string_view name) {
+  return shortened(name.substr(name.starts_with("void ") ? 5 : 0), 100);
+}
+
+std::string target_of(const Entry &entry) { return entry.object->target + entry.object->features; }
+
+std::string resources_text(const Kernel &kernel) {
+  return text("{} threads, {}{} VGPRs, {} SGPRs, {} LDS", kernel.block, kernel.vgprs,
+              kernel.agprs > 0 ? text("+{}", kernel.agprs) : "", kernel.sgprs, kernel.lds_bytes);
+}
+
+} // namespace
+
+void print_inspection_json(const Inspection &inspection, const SinceBaseline *since) {
+  print(text("{{\n\"problems\": {},\n", compact_json(inspection.scan.problems)));
+  if (since != nullptr) {
+    Json changes = Json::array();
+    for (const auto &[before, after] : since->changes.changes) {
+      changes.push_back({{"name", inspection.names[after->name].demangled},
+                         {"target", after->object->target},
+                         {"before", prediction_json(since->before->prediction_of(*before))},
+                         {"after", prediction_json(inspection.prediction_of(*after))}});
+    }
+    print(text("\"changes\": {},\n\"added\": {},\n\"removed\": {},\n", compact_json(changes),
+               since->changes.added, since->changes.removed));
+  }
+  print("\"kernels\": [\n");
+  print_rows(
+      inspection, ",\n",
+      [](const Inspection::Name &name) {
+        return text(R"({{"name":{},"symbol":{},)", compact_json(name.demangled),
+                    compact_json(name.symbol));
+      },
+      [](const ScannedObject &object) {
+        return text(R"("file":{},"target":{},"features":{},)", compact_json(object.file),
+                    compact_json(object.target), compact_json(object.features));
+      },
+      [](const Inspection::Finding &finding) {
+        const Kernel &stated = finding.example->stated;
+        Json json = prediction_json(finding.prediction);
+        json.erase("target");
+        json["scratch"] = finding.example->scratch_bytes;
+        json["metadata"] = {
+            {"vgprs", stated.vgprs}, {"agprs", stated.agprs}, {"sgprs", stated.sgprs}};
+        json["notes"] = finding.notes;
+        return compact_json(json).substr(1);
+      });
+  print("\n]\n}\n");
+}
+
+void print_inspection_csv(const Inspection &inspection) {
+  print("name,symbol,file,target,features,unit,block,vgprs,agprs,sgprs,lds,scratch,wave_size,"
+        "launchable,"
+        "blocks_per_cu,blocks_per_cu_min,waves_per_cu,waves_per_simd,limiters,next_step,notes\n");
+  print_rows(
+      inspection, "",
+      [](const Inspection::Name &name) {
+        return text("{},{},", csv_cell(name.demangled), csv_cell(name.symbol));
+      },
+      [](const ScannedObject &object) {
+        return text("{},{},{},", csv_cell(object.file), csv_cell(object.target),
+                    csv_cell(object.features));
+      },
+      [](const Inspection::Finding &finding) {
+        const Prediction &prediction = finding.prediction;
+        const Kernel &kernel = prediction.kernel;
+        const Occupancy &occupancy = prediction.occupancy;
+        return text("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", name_of(prediction.unit),
+                    kernel.block, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.lds_bytes,
+                    finding.example->scratch_bytes, kernel.mode.wave_size, occupancy.launchable(),
+                    occupancy.blocks_per_cu, occupancy.blocks_per_cu_min, occupancy.waves_per_cu(),
+                    occupancy.waves_per_simd(), joined(limiter_names(occupancy), "+"),
+                    next_step_text(prediction), csv_cell(joined(all_notes(finding), "; ")));
+      });
+}
+
+std::string kernel_table(const Inspection &inspection, std::span<const Entry> entries) {
+  Table table{{"<target", "block", "vgprs", "agprs", "sgprs", "lds", "blocks", "waves/SIMD",
+               "<limiter", "<next step", "<note", "<kernel"}};
+  std::map<std::string, std::size_t> note_numbers;
+  std::string footnotes;
+  for (const Entry &entry : entries) {
+    const Inspection::Finding &finding = inspection.findings[entry.finding];
+    const Kernel &kernel = finding.prediction.kernel;
+    const Occupancy &occupancy = finding.prediction.occupancy;
+    std::vector<std::size_t> numbers;
+    for (const std::string &note : all_notes(finding)) {
+      const auto [known, is_new] = note_numbers.emplace(note, note_numbers.size() + 1);
+      footnotes += is_new ? text("  [{}] {}\n", known->second, note) : "";
+      numbers.push_back(known->second);
+    }
+    table.add({target_of(entry), std::to_string(kernel.block), std::to_string(kernel.vgprs),
+               kernel.agprs == 0 ? "" : std::to_string(kernel.agprs), std::to_string(kernel.sgprs),
+               std::to_string(kernel.lds_bytes),
+               span_text(occupancy.blocks_per_cu_min, occupancy.blocks_per_cu),
+               decimal(occupancy.waves_per_simd()), joined(limiter_names(occupancy), "+"),
+               next_step_text(finding.prediction),
+               numbers.empty() ? "" : text("[{}]", joined(numbers, ",")),
+               short_name(inspection.names[entry.name].demangled)});
+  }
+  return table.plain() + footnotes;
+}
+
+std::string inspection_summary(const Inspection &inspection) {
+  std::map<std::string, std::vector<const Prediction *>> by_target;
+  for (const Entry &entry : inspection.entries) {
+    by_target[target_of(entry)].push_back(&inspection.prediction_of(entry));
+  }
+  Table table{{"<target", "kernels", "lowest waves/SIMD", "median", "slot-limited", "vgprs",
+               "sgprs", "lds", "barriers"}};
+  for (const auto &[target, predictions] : by_target) {
+    std::array<int, all_resources.size()> limited{};
+    for (const Prediction *prediction : predictions) {
+      ++limited.at(static_cast<std::size_t>(prediction->occupancy.limiters().front()));
+    }
+    std::vector<std::string> row{
+        target, std::to_string(predictions.size()),
+        decimal(predictions.front()->occupancy.waves_per_simd()),
+        decimal(predictions[predictions.size() / 2]->occupancy.waves_per_simd())};
+    std::ranges::transform(limited, std::back_inserter(row),
+                           [](int count) { return std::to_string(count); });
+    table.add(std::move(row));
+  }
+
+  // One row for each set of resources, since the instantiations of a template tend to share them.
+  constexpr std::size_t shown = 10;
+  std::set<std::size_t> seen;
+  std::vector<Entry> distinct;
+  std::ranges::copy_if(inspection.entries, std::back_inserter(distinct),
+                       [&](const Entry &entry) { return seen.insert(entry.finding).second; });
+  const auto first_rows = [&] {
+    return kernel_table(inspection, std::span{distinct}.first(std::min(shown, distinct.size())));
+  };
+  std::string summary = text("{}\nThe lowest occupancy:\n{}", table.plain(), first_rows());
+  std::erase_if(distinct,
+                [&](const Entry &entry) { return !inspection.prediction_of(entry).next; });
+  std::ranges::stable_sort(distinct, {}, [&](const Entry &entry) {
+    return inspection.prediction_of(entry).distance_to_next();
+  });
+  summary += distinct.empty() ? "" : text("\nThe nearest misses:\n{}", first_rows());
+  return summary +
+         text("\n--all, --csv and --json list all {} kernels.\n", inspection.entries.size());
+}
+
+std::string changes_text(const Inspection &after, const SinceBaseline &since) {
+  Table table{{"<change", "<waves/SIMD", "<target", "<before", "<after", "<kernel"}};
+  int lost = 0;
+  for (const auto &[old_entry, new_entry] : since.changes.changes) {
+    const Prediction &then = since.before->prediction_of(*old_entry);
+    const Prediction &now = after.prediction_of(*new_entry);
+    const bool is_loss = now.occupancy.waves_per_simd() < then.occupancy.waves_per_simd();
+    lost += is_loss ? 1 : 0;
+    table.add({is_loss ? "lost" : "gained",
+               text("{} -> {}", decimal(then.occupancy.waves_per_simd()),
+                    decimal(now.occupancy.waves_per_simd())),
+               target_of(*new_entry), resources_text(then.kernel), resources_text(now.kernel),
+               short_name(after.names[new_entry->name].demangled)});
+  }
+  return text("{}{} lost a step and {} gained one; {} added and {} removed.\n",
+              table.empty() ? "" : table.plain() + '\n', counted(lost, "kernel"),
+              std::ssize(since.changes.changes) - lost, since.changes.added, since.changes.removed);
+}
+
+} // namespace residency

@@ -1,0 +1,231 @@
+#include "report/plots.hpp"
+
+#include "report/measurement_text.hpp"
+#include "util/text.hpp"
+
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace residency {
+namespace {
+
+struct Axis {
+  std::string_view name;
+  std::string_view label;
+  int &(*of)(Request &);
+
+  [[nodiscard]] int at(Request request) const { return of(request); }
+  [[nodiscard]] Request with(Request request, int value) const {
+    of(request) = value;
+    return request;
+  }
+};
+
+constexpr auto axes = std::to_array<Axis>({
+    {"block", "threads per block", [](Request &request) -> int & { return request.kernel.block; }},
+    {"vgprs", "VGPRs", [](Request &request) -> int & { return request.kernel.vgprs; }},
+    {"agprs", "AGPRs", [](Request &request) -> int & { return request.kernel.agprs; }},
+    {"sgprs", "SGPRs", [](Request &request) -> int & { return request.kernel.sgprs; }},
+    {"lds", "bytes of LDS per block",
+     [](Request &request) -> int & { return request.kernel.lds_bytes; }},
+    {"streams", "streams", [](Request &request) -> int & { return request.streams; }},
+});
+
+/// Points that differ along one axis alone, by their place on it.
+using Slice = std::map<int, const Point *>;
+
+/// The longest slice. Against block size, also the longest on another number of streams.
+std::vector<Slice> slices_along(const Axis &axis, const Result &result) {
+  std::map<Request, Slice> slices;
+  for (const Point &point : result.points) {
+    if (point.can_judge()) {
+      slices[axis.with(point.request, 0)][axis.at(point.request)] = &point;
+    }
+  }
+  const auto best_of = [&](auto is_allowed) {
+    return std::ranges::max_element(slices, {}, [&](const auto &entry) {
+      const Kernel &kernel = entry.first.kernel;
+      return std::tuple{is_allowed(entry.first), kernel.mode == Mode{} && entry.second.size() > 1,
+                        entry.second.size(), kernel.block == 256};
+    });
+  };
+  const auto best = best_of([](const Request &) { return true; });
+  if (best == slices.end() || best->second.size() < 2) {
+    return {};
+  }
+  const auto is_sibling = [&](const Request &other) {
+    return other.kernel == best->first.kernel && other.streams != best->first.streams;
+  };
+  const auto sibling = best_of(is_sibling);
+  if (axis.name != "block" || !is_sibling(sibling->first) || sibling->second.size() < 2) {
+    return {best->second};
+  }
+  return sibling->first.streams > best->first.streams ? std::vector{sibling->second, best->second}
+                                                      : std::vector{best->second, sibling->second};
+}
+
+double waves_per_cu(const Subject &subject, const Request &request, long long waves) {
+  return static_cast<double>(waves) / cus_in(subject.result->device, request.kernel.mode);
+}
+
+bool same_height(double one, double other) {
+  return one == other || (std::isnan(one) && std::isnan(other));
+}
+
+/// Thousands of dots would be a line. Both sides of each step stay, and a few between.
+void thin_out(Series &series) {
+  constexpr std::size_t most_dots = 70;
+  const std::vector<Series::Vertex> all = std::exchange(series.vertices, {});
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const bool is_inside_run = index > 0 && index + 1 < all.size() &&
+                               same_height(all[index - 1].y, all[index].y) &&
+                               same_height(all[index].y, all[index + 1].y);
+    if (!is_inside_run || index % (1 + (all.size() / most_dots)) == 0) {
+      series.vertices.push_back(all[index]);
+    }
+  }
+}
+
+template <class Height>
+Series staircase(Series series, const Axis &axis, const Slice &slice, Height height_at) {
+  const int first = slice.begin()->first;
+  const int last = slice.rbegin()->first;
+  // Steps come only after multiples of these, so the staircase is exact.
+  const int unit = axis.name == "lds" ? 32 : 1;
+  const int step = unit * (1 + ((last - first) / unit / 16'384));
+  for (int value = first; value < last + step; value = round_down(value, step) + step) {
+    const int x = std::min(value, last);
+    const double y = height_at(axis.with(slice.begin()->second->request, x));
+    if (series.vertices.size() > 1 && same_height(series.vertices.back().y, y)) {
+      series.vertices.pop_back();
+    }
+    series.vertices.push_back({static_cast<double>(x), y});
+  }
+  return series;
+}
+
+void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice,
+               const std::string &suffix, int colour) {
+  const Judge &judge = subject.judge;
+  Series measured{text("{}{}",
+                       name_of(subject.result->origin == Origin::simulated ? Origin::simulated
+                                                                           : Origin::measured),
+                       suffix),
+                  Series::Kind::dots, colour};
+  for (const auto &[x, point] : slice) {
+    measured.vertices.push_back(
+        {static_cast<double>(x), waves_per_cu(subject, point->request, point->waves)});
+  }
+  thin_out(measured);
+  plot.series.push_back(std::move(measured));
+  plot.series.push_back(staircase(
+      {"model" + suffix, Series::Kind::steps, colour}, axis, slice, [&](const Request &request) {
+        const auto claim = judge.claim(the_model(), request);
+        return claim ? waves_per_cu(subject, request, claim->waves) : NAN;
+      }));
+}
+
+/// Drawn only where they leave the model.
+void add_departures(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice) {
+  const Judge &judge = subject.judge;
+  plot.series.push_back(staircase({"placement floor", Series::Kind::floor, 0}, axis, slice,
+                                  [&](const Request &request) {
+                                    const auto claim = judge.claim(the_model(), request);
+                                    return claim && claim->waves_min != claim->waves
+                                               ? waves_per_cu(subject, request, claim->waves_min)
+                                               : NAN;
+                                  }));
+  Series runtime{"runtime", Series::Kind::crosses, 1};
+  for (const auto &[x, point] : slice) {
+    if (const auto claim = judge.runtime_claim(*point); claim && claim->waves != point->waves) {
+      runtime.vertices.push_back(
+          {static_cast<double>(x), waves_per_cu(subject, point->request, claim->waves)});
+    }
+  }
+  thin_out(runtime);
+  plot.series.push_back(std::move(runtime));
+  int colour = 2;
+  for (const Calculator &calculator : all_calculators().subspan(1)) {
+    plot.series.push_back(
+        staircase({std::string{calculator.name}, Series::Kind::departure, colour++}, axis, slice,
+                  [&](const Request &request) {
+                    const auto claim = judge.claim(calculator, request);
+                    const auto model = judge.claim(the_model(), request);
+                    return claim && model && claim->blocks_per_cu != model->blocks_per_cu
+                               ? waves_per_cu(subject, request, claim->waves)
+                               : NAN;
+                  }));
+  }
+}
+
+std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subjects) {
+  Plot plot{std::string{axis.name}, "", {}, std::string{axis.label}};
+  std::set<std::string_view> units;
+  for (const Subject &subject : subjects) {
+    const std::vector<Slice> slices = slices_along(axis, *subject.result);
+    if (slices.empty()) {
+      continue;
+    }
+    const Request &request = slices.front().begin()->second->request;
+    units.insert(name_of(unit_in(subject.result->device, request.kernel.mode)));
+    Request shown = request;
+    if (subjects.size() > 1) {
+      add_slice(plot, axis, subject, slices.front(), ": " + subject.label,
+                static_cast<int>(&subject - subjects.data()));
+    } else {
+      for (std::size_t index = 0; index < slices.size(); ++index) {
+        const int streams = slices[index].begin()->second->request.streams;
+        add_slice(plot, axis, subject, slices[index],
+                  slices.size() > 1 ? ", " + counted(streams, "stream") : "",
+                  static_cast<int>(index));
+      }
+      add_departures(plot, axis, subject, slices.front());
+      shown.streams = slices.size() > 1 ? 0 : shown.streams;
+    }
+    const std::string fixed = request_text(shown, axis.name);
+    plot.captions.push_back(subject.label + (fixed.empty() ? "" : ": " + fixed));
+    if (subjects.size() == 1 && !subject.result->credit.empty()) {
+      plot.captions.push_back("Data: " + subject.result->credit);
+    }
+  }
+  plot.title = text("Waves per {} against {}", joined(units, " or "), axis.label);
+  return units.empty() ? std::nullopt : std::optional{draw(plot)};
+}
+
+} // namespace
+
+std::string request_text(const Request &request, std::string_view varied) {
+  const Kernel &kernel = request.kernel;
+  std::vector<std::string> parts;
+  for (const auto &[axis, value, noun] : {std::tuple{"block", kernel.block, "thread"},
+                                          {"streams", request.streams, "stream"},
+                                          {"vgprs", kernel.vgprs, "VGPR"},
+                                          {"agprs", kernel.agprs, "AGPR"},
+                                          {"sgprs", kernel.sgprs, "SGPR"},
+                                          {"lds", kernel.lds_bytes, "LDS byte"}}) {
+    if (value != 0 && axis != varied) {
+      parts.push_back(counted(value, noun));
+    }
+  }
+  if (kernel.mode != Mode{}) {
+    parts.push_back(mode_text(kernel.mode) + " mode");
+  }
+  if (request.probe == Probe::counter) {
+    parts.emplace_back("counter probe");
+  }
+  return joined(parts);
+}
+
+std::vector<Figure> residency_plots(std::span<const Subject> subjects) {
+  std::vector<Figure> figures;
+  for (const Axis &axis : axes) {
+    if (auto figure = plot_along(axis, subjects)) {
+      figures.push_back(*std::move(figure));
+    }
+  }
+  return figures;
+}
+
+} // namespace residency

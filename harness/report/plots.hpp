@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/judge.hpp"
+#include "report/svg.hpp"
+
+#include <optional>
+#include <span>
+
+namespace residency {
+
+/// One result of a report.
+struct Subject {
+  const Result *result;
+  Judge judge;
+  std::string label; ///< Tells it from the others, and says so if it is simulated.
+};
+
+/// Residency against each axis that the results vary, overlaid.
+std::vector<Figure> residency_plots(std::span<const Subject> subjects);
+
+/// Every CU by die and engine. Nothing without locations.
+std::optional<Figure> chip_map(const Subject &subject, std::string name);
+
+/// "256 threads, 1 stream, 8 VGPRs". `varied` is left out.
+std::string request_text(const Request &request, std::string_view varied = "");
+
+} // namespace residency

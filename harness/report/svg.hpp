@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace residency {
+
+/// A finished picture.
+struct Figure {
+  std::string name; ///< Safe as a file name.
+  std::string title;
+  int height = 0;
+  std::string shapes{};
+
+  static constexpr int width = 480;
+
+  /// A file of its own carries its style sheet, and one inside a page uses the page's.
+  [[nodiscard]] std::string svg(bool is_own_file) const;
+
+  void add_text(double x, double y, std::string_view words, std::string_view style = "",
+                std::string_view anchor = "");
+};
+
+/// Starts a figure with its title, and a caption wrapped below it. Its height is then where they
+/// end.
+Figure begin_figure(std::string name, std::string title, const std::vector<std::string> &captions);
+
+struct Series {
+  enum class Kind { dots, crosses, steps, floor, departure };
+  struct Vertex {
+    double x;
+    double y; ///< NaN leaves a gap. In a staircase, it holds from the last x up to this one.
+  };
+
+  std::string label;
+  Kind kind = Kind::dots;
+  int colour = 0;
+  std::vector<Vertex> vertices{};
+};
+
+struct Plot {
+  std::string name;
+  std::string title;
+  std::vector<std::string> captions;
+  std::string x_label;
+  std::vector<Series> series{};
+};
+
+Figure draw(const Plot &plot);
+
+} // namespace residency

@@ -1,0 +1,43 @@
+#include "result/result_file.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/parallel.hpp"
+#include "util/text.hpp"
+
+#include <filesystem>
+
+namespace residency {
+
+std::vector<std::string> result_paths(const std::vector<std::string> &inputs) {
+  std::vector<std::string> paths;
+  for (const std::string &input : inputs) {
+    if (!std::filesystem::is_directory(input)) {
+      paths.push_back(input);
+      continue;
+    }
+    std::vector<std::string> problems;
+    std::vector<std::string> files = files_under(input, problems);
+    std::erase_if(files, [](const std::string &file) {
+      const std::string name = lower_case(file);
+      return !name.ends_with(".json") || name.ends_with("schema.json") ||
+             name.ends_with("architecture.json");
+    });
+    if (!problems.empty() || files.empty()) {
+      throw InputError(problems.empty() ? text("{} holds no result files", printable(input))
+                                        : problems.front());
+    }
+    paths.insert(paths.end(), files.begin(), files.end());
+  }
+  return paths;
+}
+
+std::vector<NamedResult> read_results(const std::vector<std::string> &inputs) {
+  const std::vector<std::string> paths = result_paths(inputs);
+  std::vector<NamedResult> results(paths.size());
+  for_each_index(paths.size(), [&](std::size_t index) {
+    results[index] = {paths[index], read_result(paths[index])};
+  });
+  return results;
+}
+
+} // namespace residency

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <future>
+#include <vector>
+
+namespace residency {
+
+/// Calls `work` with each index, on the cores that this process may use. An exception is passed on.
+template <class Work> void for_each_index(std::size_t count, Work work) {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof(cores), &cores);
+  std::atomic<std::size_t> next = 0;
+  const auto drain = [&] {
+    for (std::size_t index = next++; index < count; index = next++) {
+      work(index);
+    }
+  };
+  constexpr int most_workers = 8; // Past this, page faults and memory are the limit.
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 <
+         std::min<std::size_t>(count, std::min(CPU_COUNT(&cores), most_workers))) {
+    helpers.push_back(std::async(std::launch::async, drain));
+  }
+  drain();
+  std::ranges::for_each(helpers, &std::future<void>::get);
+}
+
+} // namespace residency
