@@ -8,7 +8,6 @@ find_path(RESIDENCY_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
 find_program(RESIDENCY_ZSTD zstd REQUIRED)
 
 # Static where possible, so that the executable can be copied to a borrowed machine.
-find_library(RESIDENCY_ELF_LIBRARY NAMES libelf.a elf REQUIRED)
 find_library(RESIDENCY_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 find_library(RESIDENCY_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
 

@@ -32,7 +32,7 @@ add_layer(util SOURCES ${util_sources}
 target_compile_definitions(residency_util PUBLIC RESIDENCY_VERSION="${PROJECT_VERSION}")
 
 sources_in(binary_sources binary)
-add_layer(binary SOURCES ${binary_sources} USES residency_util "${RESIDENCY_ELF_LIBRARY}"
+add_layer(binary SOURCES ${binary_sources} USES residency_util
           "${RESIDENCY_ZSTD_LIBRARY}" "${RESIDENCY_ZLIB_LIBRARY}")
 target_include_directories(residency_binary SYSTEM PRIVATE "${RESIDENCY_MSGPACK_INCLUDE}")
 
@@ -81,6 +81,8 @@ add_layer(report SOURCES ${report_sources} $<TARGET_OBJECTS:residency_assets> US
 sources_in(cli_sources cli)
 list(REMOVE_ITEM cli_sources cli/main.cpp)
 add_layer(cli SOURCES ${cli_sources} USES residency_report CLI11::CLI11)
+
+add_library(residency::model ALIAS residency_model)
 
 add_executable(residency cli/main.cpp)
 target_link_libraries(residency PRIVATE residency_cli)

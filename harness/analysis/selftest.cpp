@@ -10,7 +10,7 @@ Check judged(std::string name, const Point &point, bool is_right, const std::str
   if (!point.is_sound()) {
     return {std::move(name), Outcome::failed,
             point.status != Status::ok ? text("{}: {}", name_of(point.status), point.reason)
-                                       : "waves moved, or blocks were counted in part"};
+                                       : "blocks were counted in part"};
   }
   return {std::move(name), is_right ? Outcome::passed : Outcome::failed, detail};
 }

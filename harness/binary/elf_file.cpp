@@ -1,31 +1,16 @@
 #include "binary/elf_file.hpp"
 
 #include <ar.h>
-#include <gelf.h>
+#include <elf.h>
 
 #include <algorithm>
 #include <climits>
-#include <memory>
+
+// ELF and ar are read with bounds-checked copies. libelf passes over a cut-off section table or
+// archive member in silence, and those must be reported.
 
 namespace residency {
 namespace {
-
-using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
-
-[[noreturn]] void fail(std::string_view part) {
-  throw InputError(text("{} is damaged: {}", part, elf_errmsg(-1)));
-}
-
-ElfHandle open_image(Bytes image, std::string_view part) {
-  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
-  // libelf writes to an image only to convert its byte order, and those are refused.
-  ElfHandle elf{elf_memory(const_cast<char *>(std::to_address(image.begin())), image.size()),
-                elf_end};
-  if (!elf) {
-    fail(part);
-  }
-  return elf;
-}
 
 std::string_view string_at(Bytes table, std::size_t offset, std::string_view part) {
   const std::size_t end = table.find('\0', offset);
@@ -47,19 +32,17 @@ ElfFile::ElfFile(Bytes image) : m_image(image) {
   }
   m_machine = header.e_machine;
   m_flags = header.e_flags;
-  // libelf takes a table that is cut off for an empty one.
-  slice(image, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the ELF section table");
-  const ElfHandle elf = open_image(image, "the ELF header");
-  std::size_t count = 0;
-  if (elf_getshdrnum(elf.get(), &count) != 0 ||
-      elf_getshdrstrndx(elf.get(), &m_section_names) != 0) {
-    fail("the ELF section table");
+  if (header.e_shoff == 0) {
+    return;
   }
-  for (std::size_t index = 0; index < count; ++index) {
-    GElf_Shdr section;
-    if (gelf_getshdr(elf_getscn(elf.get(), index), &section) == nullptr) {
-      fail("the ELF section table");
-    }
+  // Counts too large for the header are kept in the first section's.
+  constexpr std::string_view part = "the ELF section table";
+  const auto first = read_at<Elf64_Shdr>(image, header.e_shoff, part);
+  const std::uint64_t count = header.e_shnum != 0 ? header.e_shnum : first.sh_size;
+  m_section_names = header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : first.sh_link;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const auto section =
+        read_at<Elf64_Shdr>(image, header.e_shoff + (index * sizeof(Elf64_Shdr)), part);
     m_sections.push_back({section.sh_name, section.sh_type, section.sh_addr, section.sh_offset,
                           section.sh_type == SHT_NOBITS ? 0 : section.sh_size, section.sh_link});
   }
@@ -142,8 +125,6 @@ std::vector<Bytes> ElfFile::notes(std::string_view owner, std::uint32_t type) co
 
 void for_each_archive_member(Bytes image,
                              const std::function<void(std::string_view, Bytes)> &visit) {
-  // Walked here because libelf silently shortens a member that is cut off, and drops those after
-  // it.
   Bytes long_names;
   for (std::uint64_t offset = archive_magic.size(); offset < image.size();) {
     const auto header = read_at<ar_hdr>(image, offset, "an archive member's header");

@@ -144,9 +144,7 @@ DeviceInfo describe(int ordinal) {
            .unit = Unit::sm,
            .cus = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
            .wave_size = warp_size,
-           .hardware_queues = std::clamp(
-               whole_number(environment_variable("CUDA_DEVICE_MAX_CONNECTIONS")).value_or(8), 1,
-               32),
+           .hardware_queues = max_streams, // An H100 runs all 32 at once.
            .advertised = {attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                           attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / warp_size,
                           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),

@@ -84,7 +84,6 @@ bool Measurer::is_disturbed(const Tally &tally) const {
          (m_why_no_locations.empty() && tally.has_shared_slot && !tally.has_split_block);
 }
 
-/// A count cut short leaves the CUs unequal, unless it stops at the very end of a round.
 bool Measurer::is_uneven(const Tally &tally, Mode mode) const {
   const int cus = cus_in(m_identity, mode);
   if (!m_why_no_locations.empty()) {
@@ -122,7 +121,11 @@ std::vector<Tally> Measurer::count_and_confirm(Attempt attempt) {
   tallies.push_back(count_until_sound(attempt));
   const Tally &first = tallies.front();
   const bool counted_all = first.blocks == attempt.launch.grid * request.streams;
-  if (is_disturbed(first) || counted_all || !(is_spot_check || is_uneven(first, mode))) {
+  // A count cut short would have to stop just where the runtime expects it to, on every CU.
+  const bool first_is_even = !is_uneven(first, mode);
+  const bool is_expected = first_is_even && m_device->runtime_blocks_per_cu(request) ==
+                                                first.blocks / cus_in(m_identity, mode);
+  if (is_disturbed(first) || counted_all || (is_expected && !is_spot_check)) {
     return tallies;
   }
   for (int round = 0; round < confirmations; ++round) {
@@ -132,7 +135,7 @@ std::vector<Tally> Measurer::count_and_confirm(Attempt attempt) {
     attempt.window_polls =
         std::max(lengthened(attempt.window_polls, 4),
                  has_idle_cus && !m_settings.window_polls ? long_window_polls : 0);
-    if (round == 0 && !attempt.grid_is_fixed) {
+    if (round == 0 && !first_is_even && !attempt.grid_is_fixed) {
       attempt.launch.grid = enlarged(attempt.launch.grid); // One die's share may have run out.
     }
     Tally next = count_until_sound(attempt);
@@ -143,8 +146,9 @@ std::vector<Tally> Measurer::count_and_confirm(Attempt attempt) {
       break;
     }
     if (next.waves > fullest(tallies).waves && !is_uneven(next, mode)) {
-      // The others were cut short. If one looked whole, the window is too short for this device.
-      if (!is_uneven(tallies.front(), mode) && !m_settings.window_polls) {
+      // The others were cut short. If a spot check finds that, the window is too short for this
+      // device.
+      if (is_expected && !m_settings.window_polls) {
         m_window_polls_by_streams[request.streams] = attempt.window_polls;
       }
       tallies.clear();
@@ -253,15 +257,17 @@ void Measurer::require_fit(const Request &request) {
   }
 }
 
-/// A moved wave alone leaves a count worth keeping, with a mark. These two do not.
 void Measurer::require_undisturbed(const Tally &tally) const {
   if (tally.timed_out) {
     throw PointRefused(Status::timeout, "a wave gave up waiting for the count to close: the GPU is "
                                         "busy, or launches are serialised");
   }
-  if (is_disturbed(tally) && tally.has_shared_slot) {
+  // A preempted wave stays counted while another takes its place.
+  if (is_disturbed(tally)) {
     throw PointRefused(Status::disturbed,
-                       "waves shared slots on every try: another program is using the GPU");
+                       text("waves {} on every try, so the count of {} may be too high: another "
+                            "program may be using the GPU",
+                            tally.has_moved_wave ? "moved" : "shared slots", tally.waves));
   }
 }
 
@@ -280,7 +286,7 @@ void Measurer::describe(Tally &tally, Point &point) const {
   }
   for (const auto &[applies, mark] : std::initializer_list<std::pair<bool, Mark>>{
            {tally.has_partial_block, Mark::partial_blocks},
-           {tally.has_moved_wave, Mark::moved},
+
            {point.locations.has_value() && tally.saturated && std::cmp_less(tally.cus.size(), cus),
             Mark::idle_cus},
            {std::ranges::min(tally.waves_by_stream) == 0, Mark::absent_streams},

@@ -103,6 +103,8 @@ Tallier::Unmatched Tallier::take_slots(std::span<const WaveRecord> records, int 
   std::uint64_t *taken = m_taken_slots.data();
   Unmatched unmatched;
   for (const WaveRecord &record : records) {
+    constexpr int records_ahead = 96; // The copy leaves them in no cache of this core.
+    __builtin_prefetch(std::min(&record + records_ahead, &records.back()));
     const std::uint64_t id = as_one_word(record.id);
     std::uint64_t cu = table[(id & cu_mask) * golden_ratio >> (64 - table_bits)];
     if (ids[cu] != (id & cu_mask)) [[unlikely]] {
@@ -147,14 +149,14 @@ Tally Tallier::tally(const Census &census, const Launch &launch, int waves_per_b
   Tally tally{.waves = static_cast<int>(census.records.size()),
               .allocation =
                   decode_allocation(m_layout, detail.gpr_allocation, detail.lds_allocation)};
+  const Unmatched unmatched = take_slots(census.records, waves_per_block);
+  count_slots(tally, waves_per_block);
   read_tags(census.records, launch.request.streams,
             m_cu_mask | m_layout.simd.mask() | m_layout.slot.mask(), tally);
   const int fullest_stream = std::ranges::max(tally.waves_by_stream);
   if (fullest_stream > launch.grid * waves_per_block) {
     reject_records();
   }
-  const Unmatched unmatched = take_slots(census.records, waves_per_block);
-  count_slots(tally, waves_per_block);
   tally.blocks = divide_up(tally.waves, waves_per_block);
   tally.saturated = fullest_stream <= (launch.grid - 1) * waves_per_block;
   tally.has_partial_block = unmatched.waves != 0;

@@ -68,7 +68,9 @@ std::optional<Chip> find_device(std::string_view name) {
     }
     if (const auto architecture = find_target(row.target)) {
       const int cus = architecture->unit == Unit::wgp ? row.cus / 2 : row.cus;
-      return Chip{std::string{row.name}, *architecture, cus, row.engines, row.dies};
+      Chip chip{std::string{row.name}, *architecture, cus, row.engines, row.dies};
+      chip.hardware_queues = architecture->vendor == Vendor::nvidia ? 32 : chip.hardware_queues;
+      return chip;
     }
   }
   return std::nullopt;

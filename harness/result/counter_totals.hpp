@@ -9,8 +9,9 @@ inline void judge_counter_totals(Point &point, const DeviceIdentity &device, int
   const long block_waves = waves_per_block(device, point.request.kernel);
   const int queues = std::min(point.request.streams, device.hardware_queues);
   point.saturated = point.waves < block_waves * grid * queues;
-  // Blocks start while others drain, so the counter can see more of them than its waves make up.
-  if (point.blocks * block_waves > point.waves) {
+  // Blocks start while others drain, so the counter can see more of them than there are slots for.
+  const long blocks_that_fit = device.advertised.waves_per_cu / block_waves * device.cus;
+  if (point.blocks > blocks_that_fit && point.blocks * block_waves > point.waves) {
     point.marks.push_back(Mark::impossible_blocks);
   }
 }

@@ -34,7 +34,7 @@ enum class Status {
   unlaunchable, ///< The device cannot hold one such block.
   unavailable,  ///< There is no such probe, so nothing is known about the device.
   timeout,
-  disturbed, ///< Waves shared slots on every try: the GPU is in use by something else.
+  disturbed, ///< Waves moved or shared slots on every try: the GPU is in use by something else.
 };
 
 constexpr auto names_of(Status /*tag*/) {
@@ -45,7 +45,6 @@ constexpr auto names_of(Status /*tag*/) {
 /// A caveat on a count.
 enum class Mark {
   partial_blocks,
-  moved,
   varies,
   idle_cus,
   absent_streams,
@@ -54,8 +53,8 @@ enum class Mark {
 };
 
 constexpr auto names_of(Mark /*tag*/) {
-  return std::to_array<std::string_view>({"partial-blocks", "moved", "varies", "idle-cus",
-                                          "absent-streams", "no-locations", "impossible-blocks"});
+  return std::to_array<std::string_view>({"partial-blocks", "varies", "idle-cus", "absent-streams",
+                                          "no-locations", "impossible-blocks"});
 }
 
 /// How many CUs held each count, by rising count.
@@ -117,9 +116,7 @@ struct Point {
   [[nodiscard]] bool has(Mark mark) const { return std::ranges::find(marks, mark) != marks.end(); }
 
   /// Whether there is a count, with nothing that casts doubt on it.
-  [[nodiscard]] bool is_sound() const {
-    return status == Status::ok && !has(Mark::partial_blocks) && !has(Mark::moved);
-  }
+  [[nodiscard]] bool is_sound() const { return status == Status::ok && !has(Mark::partial_blocks); }
   [[nodiscard]] bool can_judge() const { return is_sound() || status == Status::unlaunchable; }
   bool operator==(const Point &) const = default;
 };

@@ -299,6 +299,20 @@ PoolFit Fitter::fit_pool(const Pool &pool) const {
 void Fitter::add_pool(const Pool &pool, const PoolFit &pool_fit) {
   const PoolSetting &chosen = pool_fit.settings.front();
   chosen.apply(pool, chosen.likeliest_size(pool), m_fit.chip.architecture);
+  // If the plainest probe's own registers may allow no more waves, there may be more slots than it
+  // found.
+  const Kernel &plainest = with_role(Role::plain).front()->kernel;
+  Architecture trial = chip().architecture;
+  if (pool.is_per_simd && pool_fit.limits() &&
+      std::ranges::any_of(pool_fit.settings, [&](const PoolSetting &setting) {
+        setting.apply(pool, setting.least_size, trial);
+        return setting.least_size / allocate(trial, plainest).*pool.allocated <=
+               trial.waves_per_simd;
+      })) {
+    Constant &slots = constant_named(m_fit, "waves_per_simd");
+    slots.confidence = Confidence::ambiguous;
+    slots.may_be_higher = true;
+  }
   std::set<int> sizes;
   std::set<int> granules;
   std::set<int> reserves;
@@ -448,16 +462,6 @@ Fit Fitter::finish() && {
   fit_lds_per_block();
   fit_agpr_rule();
 
-  // If the plainest probe's own registers allow no more waves, there may be more slots than it
-  // found.
-  Architecture roomier = chip().architecture;
-  ++roomier.waves_per_simd;
-  if (fit(roomier, with_role(Role::plain).front()->kernel).register_waves_per_simd <
-      roomier.waves_per_simd) {
-    Constant &slots = constant_named(m_fit, "waves_per_simd");
-    slots.confidence = Confidence::ambiguous;
-    slots.may_be_higher = true;
-  }
   check();
   return std::move(m_fit);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace residency {
 namespace {
@@ -98,14 +99,14 @@ std::span<const Pool> all_pools() {
        &Architecture::vgpr_granule,
        nullptr,
        true,
-       128,
+       4096,
        multiples(1, 1, 64),
        {0}},
       {Role::sgprs, &Kernel::sgprs, &Allocation::sgprs, &Architecture::sgprs_per_simd,
        &Architecture::sgpr_granule, &Architecture::sgpr_reserve, true, 32,
        multiples(1, 1, 32, {48, 64}), multiples(2, 0, 64)},
       {Role::lds, &Kernel::lds_bytes, &Allocation::lds_bytes, &Architecture::lds_per_cu,
-       &Architecture::lds_granule, &Architecture::lds_reserve, false, 1024,
+       &Architecture::lds_granule, &Architecture::lds_reserve, false, 1 << 20,
        multiples(32, 32, 8192, {1, 2, 4, 8, 16}), multiples(128, 0, 2048)},
   }};
   return pools;
@@ -116,7 +117,11 @@ int PoolSetting::likeliest_size(const Pool &pool) const {
     return 0;
   }
   const int least = std::max(1, least_size);
-  return round_up(least, pool.round_size) <= most_size ? round_up(least, pool.round_size) : least;
+  int unit = pool.round_size;
+  while (round_up(least, unit) > most_size) {
+    unit /= 2;
+  }
+  return round_up(least, unit);
 }
 
 void PoolSetting::apply(const Pool &pool, int size, Architecture &architecture) const {
@@ -170,7 +175,7 @@ PoolFit fit_pool(const Pool &pool, const Chip &chip,
   std::ranges::stable_sort(result.settings, {}, [&](const PoolSetting &setting) {
     const int usual_reserve = pool.is_per_simd && pool.reserve != nullptr ? setting.granule : 0;
     return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve, -setting.granule,
-                      setting.likeliest_size(pool) % pool.round_size != 0,
+                      -std::gcd(setting.likeliest_size(pool), pool.round_size),
                       setting.reserve != usual_reserve};
   });
   for (const auto &[point, count] : settings_ruled_out) {

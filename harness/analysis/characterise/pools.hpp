@@ -18,7 +18,7 @@ struct Pool {
   int Architecture::*granule;
   int Architecture::*reserve; ///< Null if there can be none.
   bool is_per_simd;
-  int round_size; ///< Where several sizes fit, a multiple of this is the likeliest.
+  int round_size; ///< Where several sizes fit, the roundest is likeliest, up to this power of two.
   std::vector<int> granules;
   std::vector<int> reserves;
 };

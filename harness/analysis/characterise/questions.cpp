@@ -29,9 +29,10 @@ std::string placement_answer(const std::vector<Observation> &observations, const
     const Occupancy occupancy = fit(chip.architecture, seen.kernel);
     const int worst_blocks = occupancy.register_waves_per_simd / divide_up(waves, simds);
     if (worst_blocks < occupancy.blocks_per_cu) {
-      // A stall leaves CUs short for a reason of its own, so then only the fullest CU counts.
-      const double blocks =
-          fitted.engines_stall ? seen.most_blocks : 1.0 * seen.waves / waves / chip.cus;
+      // A stall leaves CUs short for a reason of its own, so then only the smallest engine counts.
+      const double blocks = fitted.engines_stall ? 1.0 * std::ranges::min(seen.waves_by_engine) /
+                                                       waves / std::ranges::min(engine_sizes(chip))
+                                                 : 1.0 * seen.waves / waves / chip.cus;
       ++telling;
       pooled += blocks >= occupancy.blocks_per_cu ? 1 : 0;
       worst += blocks <= worst_blocks ? 1 : 0;

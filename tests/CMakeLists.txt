@@ -1,0 +1,56 @@
+option(RESIDENCY_FUZZ "Build the fuzzer, which needs clang" OFF)
+
+find_package(GTest REQUIRED)
+find_library(RESIDENCY_RAPIDCHECK rapidcheck REQUIRED)
+# The system's Python, which sees the distribution's packages.
+find_program(RESIDENCY_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Test code is not worth optimising.
+add_compile_options(-O0)
+
+add_library(fake_hip SHARED fake_hip.cpp)
+target_link_libraries(fake_hip PRIVATE residency_device)
+target_link_options(fake_hip PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_options(fake_hip PRIVATE -fvisibility=hidden)
+
+set(unit_tests model budget location measurer protocol result_file characterise)
+list(TRANSFORM unit_tests APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE residency_analysis GTest::gmock GTest::gtest_main "${RESIDENCY_RAPIDCHECK}")
+if(with_cuda)
+  list(APPEND unit_tests cuda_occupancy)
+  target_sources(unit_tests PRIVATE cuda_occupancy_test.cpp)
+  target_include_directories(unit_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+foreach(name IN LISTS unit_tests)
+  add_test(NAME ${name} COMMAND unit_tests --gtest_filter=${name}.* --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION " 0 tests from")
+endforeach()
+
+add_executable(cpu_device_test cpu_device_test.cpp)
+target_link_libraries(cpu_device_test PRIVATE residency_measure GTest::gtest_main)
+add_test(NAME cpu_device COMMAND cpu_device_test)
+# oneTBB's own library is not instrumented, so its synchronisation cannot be seen.
+target_compile_options(residency_cpu_workers PRIVATE $<$<STREQUAL:${RESIDENCY_SANITIZE},thread>:-fno-sanitize=thread>)
+
+if(RESIDENCY_FUZZ)
+  target_compile_options(residency_binary PRIVATE -fsanitize=fuzzer-no-link)
+  add_executable(fuzz_binaries fuzz_binaries.cpp)
+  target_link_libraries(fuzz_binaries PRIVATE residency_binary)
+  target_link_options(fuzz_binaries PRIVATE -fsanitize=fuzzer)
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cli" cli/test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name "${script}")
+  if(name STREQUAL "fuzz" AND NOT RESIDENCY_FUZZ)
+    continue()
+  endif()
+  add_test(NAME cli_${name} COMMAND "${RESIDENCY_PYTHON}" -B -m unittest test_${name}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT
+    "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_KERNEL_DIR=${RESIDENCY_KERNEL_DIR};TEST_CLANG=${RESIDENCY_CLANG};TEST_SANITIZE=${RESIDENCY_SANITIZE}")
+  if(name MATCHES "^(faults|fuzz|inputs|inspect|predict|validate)$")
+    set_tests_properties(cli_${name} PROPERTIES LABELS sanitized)
+  endif()
+endforeach()

@@ -1,0 +1,171 @@
+#include "analysis/characterise/explorer.hpp"
+#include "analysis/characterise/questions.hpp"
+#include "device/sim/sim_device.hpp"
+#include "measure/sweep.hpp"
+#include "model/catalogue.hpp"
+#include "property.hpp"
+#include "util/text.hpp"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <random>
+#include <set>
+
+namespace residency {
+namespace {
+
+using testing::HasSubstr;
+
+struct Characterised {
+  Result result;
+  Fit fit;
+
+  [[nodiscard]] const Constant &constant(std::string_view key) const {
+    return *std::ranges::find(fit.constants, key, &Constant::key);
+  }
+  [[nodiscard]] std::string answer(std::string_view question) const {
+    const std::vector<Answer> answers = open_questions(result, fit);
+    return std::ranges::find(answers, question, &Answer::question)->answer;
+  }
+};
+
+Characterised characterised(Device &device) {
+  Measurer measurer{device, {.window_polls = 4}};
+  Result result = begin_result(measurer, {}, "");
+  explore(measurer, result);
+  return {result, fit_result(result)};
+}
+
+/// The name and target are taken away, so that they cannot help.
+Characterised blindly(SimDescription description) {
+  description.chip.name = description.chip.architecture.target = "hidden";
+  return characterised(*open_simulated_device(description));
+}
+
+/// The first fresh point on which the two differ, or nothing.
+std::string first_difference(const Chip &hidden, const Chip &inferred) {
+  std::minstd_rand random;
+  const auto between = [&](int least, int most) {
+    return least + static_cast<int>(random() % (most - least + 1));
+  };
+  const Architecture &limits = hidden.architecture;
+  for (int point = 0; point < 3000; ++point) {
+    const auto sometimes = [&](int least, int most) {
+      return between(0, 1) == 0 || most < least ? least : between(least, most);
+    };
+    const Kernel kernel{between(1, 1024 / between(1, 8)),
+                        sometimes(limits.vendor == Vendor::nvidia ? 24 : 8, limits.vgprs_per_wave),
+                        limits.agpr_file == AgprFile::none ? 0 : sometimes(0, 256),
+                        limits.sgprs_per_wave == 0 ? 0 : sometimes(32, limits.sgprs_per_wave),
+                        sometimes(0, (limits.lds_per_block + 2000) / between(1, 20))};
+    const int streams = between(1, 6);
+    const auto blocks_on = [&](const Chip &chip) {
+      return on_device(chip, predict(chip.architecture, kernel), {}, streams).blocks;
+    };
+    if (blocks_on(hidden) != blocks_on(inferred)) {
+      return text("block {} vgprs {} agprs {} sgprs {} lds {} streams {}: {} against {}",
+                  kernel.block, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.lds_bytes, streams,
+                  blocks_on(hidden), blocks_on(inferred));
+    }
+  }
+  return {};
+}
+
+Chip any_chip() {
+  Architecture limits{.wave_size = any_of({32, 64}),
+                      .simds_per_cu = any_of({2, 4}),
+                      .waves_per_simd = any_between(8, 20),
+                      .vgprs_per_simd = any_of({256, 384, 512, 768, 1024, 1536}),
+                      .vgpr_granule = any_of({4, 6, 8, 10, 12, 16, 20, 24}),
+                      .agpr_file = static_cast<AgprFile>(any_between(0, 2)),
+                      .sgprs_per_simd = any_of({0, 0, 512, 800, 1024}),
+                      .sgpr_granule = any_of({8, 16}),
+                      .sgpr_reserve = any_of({0, 16}),
+                      .sgprs_per_wave = 112,
+                      .lds_per_cu = 1024 * any_of({32, 64, 96, 128, 160, 320}),
+                      .lds_granule = any_of({128, 256, 512, 768, 1024, 1280, 2048}),
+                      .barriers_per_cu = any_of({0, 8, 16, 24, 32}),
+                      .waves_per_engine_per_queue = any_of({0, 0, 40, 64, 100})};
+  limits.lds_per_block = limits.lds_per_cu / any_between(1, 2);
+  Chip chip{"invented", limits};
+  chip.dies = any_between(1, 2);
+  chip.engines = chip.dies * any_between(1, 2);
+  chip.hardware_queues = any_of({2, 4, 4});
+  for (int engine = 0; engine < chip.engines; ++engine) {
+    chip.cus_per_engine.push_back(any_between(1, 3));
+  }
+  chip.cus = std::reduce(chip.cus_per_engine.begin(), chip.cus_per_engine.end());
+  return chip;
+}
+
+TEST(characterise, invented_devices_are_predicted_exactly) {
+  expect_property(300, [] {
+    const Chip hidden = any_chip();
+    const Characterised found = blindly({hidden});
+    for (const Constant &constant : found.fit.constants) {
+      RC_LOG() << constant.key << ": " << value_of(hidden, constant.key) << " found as "
+               << constant.value << ", " << name_of(constant.confidence) << '\n';
+    }
+    RC_ASSERT(found.result.points.size() < most_explored_points);
+    RC_ASSERT(found.fit.unexplained.empty());
+    RC_ASSERT(found.fit.chip.cus_per_engine == hidden.cus_per_engine);
+    RC_ASSERT(first_difference(hidden, found.fit.chip) == std::string{});
+    for (const Constant &constant : found.fit.constants) {
+      RC_ASSERT(constant.confidence != Confidence::unique ||
+                constant.value == value_of(hidden, constant.key));
+    }
+  });
+}
+
+TEST(characterise, recovers_every_catalogue_device) {
+  for (const std::string &name : device_names()) {
+    const SimDescription description = describe_simulated(name);
+    const Characterised found = blindly(description);
+    EXPECT_TRUE(found.fit.unexplained.empty()) << name;
+    EXPECT_EQ(first_difference(description.chip, found.fit.chip), "") << name;
+    for (const Constant &constant : found.fit.constants) {
+      EXPECT_FALSE(rules_out(constant, description.chip, found.result))
+          << name << ": " << constant.key;
+    }
+    for (const char *key : {"simds_per_cu", "waves_per_simd", "vgprs_per_simd", "vgpr_granule",
+                            "lds_per_cu", "lds_granule"}) {
+      EXPECT_EQ(found.constant(key).value, value_of(description.chip, key)) << name << ": " << key;
+    }
+  }
+}
+
+TEST(characterise, a_device_that_breaks_the_form_is_contradictory) {
+  SimDescription description = describe_simulated("mi210");
+  description.behaviour.placement = Placement::fixed;
+  EXPECT_THAT(blindly(description).fit.unexplained, testing::Not(testing::IsEmpty()));
+
+  // More VGPRs cannot let more blocks fit.
+  Result result = blindly(describe_simulated("rx7600")).result;
+  Point odd = result.points.at(3);
+  odd.request.kernel.vgprs = 250;
+  result.points.push_back(odd);
+  const Characterised found{result, fit_result(result)};
+  EXPECT_EQ(found.constant("vgprs_per_simd").confidence, Confidence::contradictory);
+  EXPECT_THAT(found.fit.unexplained, testing::ElementsAre(result.points.size() - 1));
+  EXPECT_EQ(found.constant("lds_granule").confidence, Confidence::unique);
+}
+
+TEST(characterise, tells_the_placement_and_stalling_hypotheses_apart) {
+  for (const bool stalls : {false, true}) {
+    for (const Placement placement : {Placement::rotating, Placement::random}) {
+      SimDescription description = describe_simulated("mi250x");
+      description.behaviour = {placement, stalls};
+      const Characterised found = blindly(description);
+      EXPECT_TRUE(found.fit.unexplained.empty());
+      EXPECT_EQ(found.constant("waves_per_engine_per_queue").confidence, Confidence::not_limiting);
+      EXPECT_THAT(found.answer("Does a full engine stall the queue?"),
+                  HasSubstr(stalls ? "yes" : "no:"));
+      EXPECT_THAT(found.answer("Placement of 6-wave blocks"),
+                  HasSubstr(placement == Placement::random ? "unusable" : "nothing is lost"));
+    }
+  }
+}
+
+} // namespace
+} // namespace residency

@@ -1,0 +1,322 @@
+// A stand-in for libamdhip64.so, backed by the simulator. It loads the real code objects, takes
+// each kernel's resources from its descriptor, and aborts on any misuse that a real runtime would
+// punish.
+//
+//   FAKE_HIP_DEVICES  simulated devices, with commas between (default: mi210)
+//   FAKE_HIP_FAIL     NAME:N makes the Nth call of that function fail
+//   FAKE_HIP_FAULT    KIND:N starts a fault at the Nth census: hang, lost, garbage, silent or slow
+//   FAKE_HIP_LOG      a file that gets a line for each call
+
+#include "binary/code_object.hpp"
+#include "binary/elf_file.hpp"
+#include "device/cu_mask.hpp"
+#include "device/device.hpp"
+#include "device/environment.hpp"
+#include "device/sim/simulator.hpp"
+
+#pragma GCC visibility push(default)
+#include <hip/hip_runtime_api.h>
+#pragma GCC visibility pop
+
+#include <elf.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <list>
+#include <map>
+#include <random>
+#include <set>
+#include <thread>
+#include <utility>
+
+using namespace residency;
+
+// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage): HIP's header names these.
+struct ihipModuleSymbol_t {
+  std::string name;
+  Descriptor descriptor;
+};
+struct ihipModule_t {
+  std::list<ihipModuleSymbol_t> functions;
+};
+struct ihipStream_t {
+  std::vector<bool> cu_mask;
+};
+// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
+
+namespace {
+
+void require(bool is_right, const char *rule) {
+  if (!is_right) {
+    static_cast<void>(std::fprintf(stderr, "fake HIP: broken rule: %s\n", rule));
+    std::abort();
+  }
+}
+
+std::pair<std::string, int> setting(const char *variable) {
+  const std::string value = environment_variable(variable);
+  const auto parts = split(value, ':');
+  return {std::string{parts.front()}, whole_number(parts.back()).value_or(0)};
+}
+
+struct Runtime {
+  std::vector<Simulator> devices;
+  int current = 0;
+  std::map<std::string, int> calls;
+  std::ofstream log{environment_variable("FAKE_HIP_LOG")};
+  std::pair<std::string, int> failure = setting("FAKE_HIP_FAIL");
+  std::pair<std::string, int> fault = setting("FAKE_HIP_FAULT");
+  int censuses = 0;
+  std::map<void *, std::vector<CacheLine>> memory;
+  std::list<ihipModule_t> modules;
+  std::list<ihipStream_t> streams;
+
+  SimLaunch queued;
+  std::set<hipStream_t> queued_streams;
+  std::vector<CensusArguments> census_arguments;
+  std::vector<CounterArguments> counter_arguments;
+
+  Runtime() {
+    const std::string names = environment_variable("FAKE_HIP_DEVICES");
+    for (const std::string_view name :
+         split(names.empty() ? "mi210" : std::string_view{names}, ',')) {
+      devices.emplace_back(describe_simulated(std::string{name}));
+    }
+  }
+  [[nodiscard]] const Chip &chip() const { return devices.at(current).description().chip; }
+  [[nodiscard]] bool has_fault(std::string_view kind) const {
+    return fault.first == kind && censuses >= fault.second;
+  }
+};
+
+Runtime &runtime() {
+  static Runtime state;
+  return state;
+}
+
+template <class Body> hipError_t call(const char *name, Body body, std::size_t bytes = 0) {
+  Runtime &state = runtime();
+  state.log << name << ' ' << bytes << '\n' << std::flush;
+  if (++state.calls[name] == state.failure.second && state.failure.first == name) {
+    return hipErrorUnknown;
+  }
+  if (state.has_fault("lost")) {
+    return hipErrorIllegalAddress;
+  }
+  if constexpr (std::is_void_v<decltype(body(state))>) {
+    body(state);
+    return hipSuccess;
+  } else {
+    return body(state);
+  }
+}
+
+/// Fresh memory holds junk, as on a real device.
+void *allocate(Runtime &state, std::size_t bytes) {
+  std::vector<CacheLine> lines((bytes / sizeof(CacheLine)) + 1);
+  void *address = lines.data();
+  std::memset(address, 0xa5, bytes);
+  state.memory[address] = std::move(lines);
+  return address;
+}
+
+void run_queued(Runtime &state) {
+  Simulator &simulator = state.devices.at(state.current);
+  try {
+    if (!state.census_arguments.empty()) {
+      ++state.censuses;
+      if (!state.has_fault("silent")) {
+        simulator.census(state.queued, state.census_arguments);
+      }
+    } else if (!state.counter_arguments.empty()) {
+      simulator.counter(state.queued, state.counter_arguments);
+    }
+  } catch (const PointRefused &) {
+    require(false, "a block that no CU can hold faults the queue");
+  }
+  if (state.has_fault("slow")) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  }
+  state.queued_streams.clear();
+  state.census_arguments.clear();
+  state.counter_arguments.clear();
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+const char *hipGetErrorName(hipError_t status) {
+  return status == hipErrorIllegalAddress ? "hipErrorIllegalAddress" : "hipErrorUnknown";
+}
+
+hipError_t hipInit(unsigned /*flags*/) {
+  return call(__func__, [](Runtime &) {});
+}
+
+hipError_t hipRuntimeGetVersion(int *version) {
+  return call(__func__, [&](Runtime &) { *version = 60'342'134; });
+}
+
+hipError_t hipGetDeviceCount(int *count) {
+  return call(__func__, [&](Runtime &state) { *count = static_cast<int>(state.devices.size()); });
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
+  return call("hipGetDeviceProperties", [&](Runtime &state) {
+    const Chip &chip = state.devices.at(ordinal).description().chip;
+    const Architecture &limits = chip.architecture;
+    *properties = {};
+    chip.name.copy(properties->name, sizeof(properties->name) - 1);
+    (limits.target + ":xnack-").copy(properties->gcnArchName, sizeof(properties->gcnArchName) - 1);
+    properties->multiProcessorCount = chip.cus;
+    properties->warpSize = limits.wave_size;
+    properties->maxThreadsPerBlock = 1024;
+    properties->maxThreadsPerMultiProcessor = 2048;
+    properties->sharedMemPerBlock = std::max(65536, limits.lds_per_block);
+    properties->maxSharedMemoryPerMultiProcessor = properties->sharedMemPerBlock;
+    properties->pciBusID = 0xff;
+  });
+}
+
+hipError_t hipSetDevice(int ordinal) {
+  return call(__func__, [&](Runtime &state) { state.current = ordinal; });
+}
+
+hipError_t hipMalloc(void **address, size_t bytes) {
+  return call(__func__, [&](Runtime &state) { *address = allocate(state, bytes); });
+}
+
+hipError_t hipHostMalloc(void **address, size_t bytes, unsigned flags) {
+  require((flags & hipHostMallocCoherent) != 0,
+          "a kernel sees host stores only in coherent memory");
+  return call(__func__, [&](Runtime &state) { *address = allocate(state, bytes); });
+}
+
+hipError_t hipFree(void *address) {
+  return call(__func__, [&](Runtime &state) {
+    require(state.memory.erase(address) == 1, "free what was allocated");
+  });
+}
+
+hipError_t hipHostFree(void *address) {
+  return call(__func__, [&](Runtime &state) {
+    require(state.memory.erase(address) == 1, "free what was allocated");
+  });
+}
+
+hipError_t hipHostGetDevicePointer(void **device_address, void *host_address, unsigned /*flags*/) {
+  return call(__func__, [&](Runtime &) { *device_address = host_address; });
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t address, unsigned char value, size_t bytes,
+                            hipStream_t /*stream*/) {
+  return call(__func__, [&](Runtime &) { std::memset(address, value, bytes); }, bytes);
+}
+
+hipError_t hipMemcpyDtoHAsync(void *destination, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t /*stream*/) {
+  const auto copy = [&](Runtime &state) {
+    require(state.queued_streams.empty(), "wait for every stream before copying");
+    std::memcpy(destination, source, bytes);
+    if (state.has_fault("garbage")) {
+      std::generate_n(static_cast<unsigned char *>(destination), bytes, std::minstd_rand{});
+    }
+  };
+  return call(__func__, copy, bytes);
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned /*flags*/) {
+  return call(__func__, [&](Runtime &state) { *stream = &state.streams.emplace_back(); });
+}
+
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask) {
+  return call(__func__, [&](Runtime &state) {
+    *stream = &state.streams.emplace_back(ihipStream_t{mask_bits({mask, words})});
+  });
+}
+
+hipError_t hipStreamDestroy(hipStream_t stream) {
+  return call(__func__, [&](Runtime &state) {
+    require(state.streams.remove_if([&](const ihipStream_t &each) { return &each == stream; }) == 1,
+            "destroy a live stream");
+  });
+}
+
+hipError_t hipStreamQuery(hipStream_t /*stream*/) {
+  if (runtime().has_fault("hang")) {
+    return hipErrorNotReady;
+  }
+  return call(__func__, [](Runtime &state) {
+    const bool was_busy = !state.queued_streams.empty();
+    if (was_busy) {
+      run_queued(state);
+    }
+    return was_busy ? hipErrorNotReady : hipSuccess;
+  });
+}
+
+hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
+  return call(__func__, [&](Runtime &state) {
+    // The call has no size, so it comes from the header, as in the real runtime.
+    const auto *header = static_cast<const Elf64_Ehdr *>(image);
+    const CodeObject object =
+        read_code_object({static_cast<const char *>(image),
+                          header->e_shoff + (header->e_shnum * sizeof(Elf64_Shdr))});
+    require(object.target == state.chip().architecture.target, "load code for the device's target");
+    *module = &state.modules.emplace_back();
+    for (const CompiledKernel &kernel : object.kernels) {
+      (*module)->functions.push_back({std::string{kernel.name}, kernel.descriptor});
+    }
+  });
+}
+
+hipError_t hipModuleUnload(hipModule_t module) {
+  return call(__func__, [&](Runtime &state) {
+    require(state.modules.remove_if([&](const ihipModule_t &each) { return &each == module; }) == 1,
+            "unload a live module");
+  });
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
+  return call(__func__, [&](Runtime &) {
+    const auto found = std::ranges::find(module->functions, name, &ihipModuleSymbol_t::name);
+    *function = found == module->functions.end() ? nullptr : &*found;
+    return *function != nullptr ? hipSuccess : hipErrorNotFound;
+  });
+}
+
+/// Like the real one, it is often wrong.
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
+                                                              hipFunction_t /*function*/,
+                                                              int threads, size_t /*lds_bytes*/) {
+  return call(__func__, [&](Runtime &) { *blocks = 2048 / round_up(threads, 64); });
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned grid_y,
+                                 unsigned grid_z, unsigned block, unsigned block_y,
+                                 unsigned block_z, unsigned lds_bytes, hipStream_t stream,
+                                 void **arguments, void **extra) {
+  require(grid_y * grid_z * block_y * block_z == 1 && extra == nullptr && stream != nullptr,
+          "launch in one dimension on a stream");
+  return call(__func__, [&](Runtime &state) {
+    require(state.queued_streams.insert(stream).second, "one launch on each stream");
+    const Descriptor &descriptor = function->descriptor;
+    state.queued = {{.block = static_cast<int>(block),
+                     .vgprs = descriptor.total_vgprs,
+                     .sgprs = descriptor.sgprs,
+                     .lds_bytes = static_cast<int>(lds_bytes),
+                     .mode = descriptor.mode},
+                    static_cast<int>(grid),
+                    stream->cu_mask.empty() ? 4 : max_streams,
+                    stream->cu_mask};
+    if (function->name.find("census") != std::string::npos) {
+      state.census_arguments.push_back(*static_cast<CensusArguments *>(arguments[0]));
+    } else if (function->name.find("counter") != std::string::npos) {
+      state.counter_arguments.push_back(*static_cast<CounterArguments *>(arguments[0]));
+    }
+  });
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,120 @@
+#include "device/sim/sim_device.hpp"
+#include "measure/measurer.hpp"
+#include "model/catalogue.hpp"
+#include "model/occupancy.hpp"
+#include "property.hpp"
+#include "util/error.hpp"
+
+// The real probe source under hostile schedules. The truth comes from the model, which neither the
+// simulator nor the measurer can see.
+
+namespace residency {
+namespace {
+
+struct Scene {
+  SimDescription device;
+  Request request;
+
+  [[nodiscard]] int capacity(int streams) const {
+    const Occupancy occupancy = predict(device.chip.architecture, request.kernel);
+    return on_device(device.chip, occupancy, {}, streams).blocks * occupancy.waves_per_block;
+  }
+};
+
+Scene any_scene() {
+  Chip chip{"hostile", chip_named(any_of({0, 1}) == 0 ? "gfx908" : "gfx1100").architecture,
+            any_between(3, 6), any_between(1, 2)};
+  chip.hardware_queues = any_between(1, 4);
+  chip.architecture.waves_per_engine_per_queue = any_of({0, 48});
+  return {{chip,
+           {.blocks_per_poll = any_of({1, 3, 256}),
+            .polls_per_dispatch = any_of({1, 1, 7, 40}),
+            .polls_between_waves = any_of({0, 0, 1, 30}),
+            .polls_between_streams = any_of({0, 5, 300}),
+            .seed = any_between(1, 1'000'000)}},
+          {.kernel = {any_between(1, 512), any_between(8, 100), 0, 32, any_of({0, 5000, 30'000})},
+           .streams = any_between(1, 6)}};
+}
+
+TEST(protocol, no_single_census_counts_too_many) {
+  expect_property(400, [] {
+    Scene scene = any_scene();
+    scene.device.behaviour.pause_percent = 50;
+    scene.device.behaviour.pause_polls = any_between(1, 200);
+    const auto device = open_simulated_device(scene.device);
+    const Census census = device->census({scene.request, any_between(1, 500)}, any_between(1, 50));
+    RC_ASSERT(static_cast<int>(census.records.size()) <= scene.capacity(scene.request.streams));
+  });
+}
+
+TEST(protocol, slow_dispatch_late_streams_and_shared_queues_are_counted_exactly) {
+  expect_property(300, [] {
+    const Scene scene = any_scene();
+    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    RC_ASSERT(point.is_sound() && point.saturated);
+    RC_ASSERT(point.waves == scene.capacity(scene.request.streams));
+  });
+}
+
+TEST(protocol, a_stream_later_than_any_window_is_shown_as_absent) {
+  expect_property(30, [] {
+    Scene scene = any_scene();
+    scene.request.streams = 2;
+    scene.device.behaviour.polls_between_streams = 100'000;
+    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    RC_ASSERT(point.has(Mark::absent_streams));
+    RC_ASSERT(point.waves == scene.capacity(1));
+  });
+}
+
+TEST(protocol, moved_and_preempted_waves_give_an_exact_count_or_a_flag) {
+  int sound = 0;
+  int flagged = 0;
+  expect_property(300, [&] {
+    Scene scene = any_scene();
+    scene.device.behaviour.move_percent = any_of({0, 20, 100});
+    scene.device.behaviour.preempt_percent = any_of({0, 20, 100});
+    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    const int capacity = scene.capacity(scene.request.streams);
+    RC_ASSERT(point.waves <= capacity);
+    RC_ASSERT(point.waves == capacity || !point.is_sound());
+    ++(point.is_sound() ? sound : flagged);
+  });
+  EXPECT_GT(sound, 50);
+  EXPECT_GT(flagged, 50);
+}
+
+TEST(protocol, a_pause_in_dispatch_gives_an_exact_count_or_shows) {
+  expect_property(300, [] {
+    Scene scene = any_scene();
+    scene.device.behaviour.pause_percent = any_of({10, 50});
+    scene.device.behaviour.pause_polls = any_between(10, 900);
+    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    RC_ASSERT(point.waves <= scene.capacity(scene.request.streams));
+    RC_ASSERT(point.waves == scene.capacity(scene.request.streams) || point.has(Mark::varies));
+  });
+}
+
+TEST(protocol, the_tally_finds_partial_and_split_blocks_and_garbage) {
+  const auto tally_of = [](const std::vector<WaveRecord> &records) {
+    const WaveDetail detail{};
+    return Tallier{nvidia_layout()}.tally({records, {&detail, 1}}, {{}, 8}, 2);
+  };
+  const auto wave = [](Word block, Word index, Word sm, Word slot, Word stream = 0,
+                       WaveExit exit = WaveExit::released) {
+    const Word place = (sm << 8U) | slot;
+    return WaveRecord{block, stream, index, static_cast<Word>(exit), 0, {place, 0}, place};
+  };
+  const Tally whole =
+      tally_of({wave(0, 0, 0, 0), wave(1, 1, 1, 1), wave(0, 1, 0, 1), wave(1, 0, 1, 0)});
+  EXPECT_FALSE(whole.has_partial_block || whole.has_split_block || whole.has_shared_slot);
+  EXPECT_TRUE(tally_of({wave(0, 0, 0, 0), wave(1, 1, 0, 1)}).has_partial_block);
+  EXPECT_TRUE(tally_of({wave(0, 0, 0, 0), wave(0, 1, 1, 1)}).has_split_block);
+  EXPECT_TRUE(tally_of({wave(0, 0, 0, 0), wave(0, 1, 0, 0)}).has_shared_slot);
+  EXPECT_TRUE(tally_of({wave(0, 0, 0, 0), wave(0, 1, 0, 1, 0, WaveExit::gave_up)}).timed_out);
+  EXPECT_THROW(tally_of({wave(0, 0, 0, 0, 3)}), DeviceError);
+  EXPECT_THROW(tally_of({wave(0, 0, 0, 0, 0, WaveExit::still_waiting)}), DeviceError);
+}
+
+} // namespace
+} // namespace residency
