@@ -4,8 +4,8 @@
 //
 //   FAKE_HIP_DEVICES  simulated devices, with commas between (default: mi210)
 //   FAKE_HIP_FAIL     NAME:N makes the Nth call of that function fail
-//   FAKE_HIP_FAULT    KIND:N starts a fault at the Nth census: hang, lost, garbage, silent or slow
-//   FAKE_HIP_LOG      a file that gets a line for each call
+//   FAKE_HIP_FAULT    KIND:N starts a fault at the Nth run of a probe: hang, lost, garbage, silent
+//   or slow FAKE_HIP_LOG      a file that gets a line for each call
 
 #include "binary/code_object.hpp"
 #include "binary/elf_file.hpp"
@@ -67,7 +67,7 @@ struct Runtime {
   std::ofstream log{environment_variable("FAKE_HIP_LOG")};
   std::pair<std::string, int> failure = setting("FAKE_HIP_FAIL");
   std::pair<std::string, int> fault = setting("FAKE_HIP_FAULT");
-  int censuses = 0;
+  int probe_runs = 0;
   std::map<void *, std::vector<CacheLine>> memory;
   std::list<ihipModule_t> modules;
   std::list<ihipStream_t> streams;
@@ -81,12 +81,14 @@ struct Runtime {
     const std::string names = environment_variable("FAKE_HIP_DEVICES");
     for (const std::string_view name :
          split(names.empty() ? "mi210" : std::string_view{names}, ',')) {
-      devices.emplace_back(describe_simulated(std::string{name}));
+      SimDescription description = describe_simulated(std::string{name});
+      description.layout = amd_layout(Isa::parse(description.chip.architecture.target.c_str()));
+      devices.emplace_back(description);
     }
   }
   [[nodiscard]] const Chip &chip() const { return devices.at(current).description().chip; }
   [[nodiscard]] bool has_fault(std::string_view kind) const {
-    return fault.first == kind && censuses >= fault.second;
+    return fault.first == kind && probe_runs >= fault.second;
   }
 };
 
@@ -125,11 +127,12 @@ void run_queued(Runtime &state) {
   Simulator &simulator = state.devices.at(state.current);
   try {
     if (!state.census_arguments.empty()) {
-      ++state.censuses;
+      ++state.probe_runs;
       if (!state.has_fault("silent")) {
         simulator.census(state.queued, state.census_arguments);
       }
     } else if (!state.counter_arguments.empty()) {
+      ++state.probe_runs;
       simulator.counter(state.queued, state.counter_arguments);
     }
   } catch (const PointRefused &) {

@@ -3,6 +3,7 @@
 #include "util/text.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace residency {
 namespace {
@@ -61,6 +62,26 @@ std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
                         : blocks;
 }
 
+std::string inconsistency_in(const Result &result) {
+  const DeviceIdentity &device = result.device;
+  std::size_t cus = 0;
+  for (const Engine &engine : device.topology) {
+    cus += engine.cus.size();
+  }
+  if (std::cmp_greater(cus, device.cus) ||
+      std::ranges::any_of(device.topology,
+                          [](const Engine &engine) { return engine.cus.empty(); })) {
+    return "its topology is inconsistent: it has an empty engine, or more CUs than the device";
+  }
+  for (std::size_t index = 0; index < result.points.size(); ++index) {
+    if (const std::string problem = inconsistency_in(result.points[index], device);
+        !problem.empty()) {
+      return text("points[{}] is inconsistent: {}", index, problem);
+    }
+  }
+  return {};
+}
+
 std::string why_not_publishable(const Result &result) {
   const DeviceIdentity &device = result.device;
   if (result.origin == Origin::simulated || device.id.starts_with("sim:") ||
@@ -83,13 +104,7 @@ std::string why_not_publishable(const Result &result) {
   if (std::ranges::none_of(result.points, &Point::is_sound)) {
     return "it has no point with a sound count";
   }
-  for (std::size_t index = 0; index < result.points.size(); ++index) {
-    if (const std::string problem = inconsistency_in(result.points[index], device);
-        !problem.empty()) {
-      return text("points[{}] is inconsistent: {}", index, problem);
-    }
-  }
-  return {};
+  return inconsistency_in(result);
 }
 
 } // namespace residency

@@ -10,6 +10,7 @@ namespace residency {
 /// nothing. This is arithmetic only. A point that disagrees with the model is a finding, not a
 /// fault.
 std::string inconsistency_in(const Point &point, const DeviceIdentity &device);
+std::string inconsistency_in(const Result &result);
 
 /// Why a result is not fit for results/, or nothing.
 std::string why_not_publishable(const Result &result);

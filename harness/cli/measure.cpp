@@ -64,6 +64,8 @@ struct Job {
 Exit run_job(const Job &job, const std::function<void(const Result &)> &show) {
   if (!job.output.empty()) {
     require_writable(job.output);
+    require_not_an_input(job.output,
+                         {simulated_name(job.device.id).value_or(""), job.plan.like_file()});
   }
   const auto device = job.device.open();
   std::vector<Request> requests;
@@ -90,6 +92,16 @@ Exit run_job(const Job &job, const std::function<void(const Result &)> &show) {
     report(error, Exit::device_failed);
   }
   progress.clear();
+  const auto was_prevented = [](const Point &point) {
+    return point.status == Status::timeout || point.status == Status::disturbed;
+  };
+  if (std::ranges::none_of(result.points, &Point::is_sound) &&
+      std::ranges::any_of(result.points, was_prevented)) {
+    report(
+        DeviceError{
+            "no point could be counted. Stop other work on the GPU, and run `residency selftest`"},
+        Exit::device_failed);
+  }
 
   std::string note;
   if (!result.pending.empty()) {
@@ -172,6 +184,10 @@ Exit run_measure(Command &command) {
   command.optional_word("--resume", "[FILE]", resume,
                         "Finish an interrupted result (default: that of -o)");
   architecture.declare(command);
+  // A resumed sweep keeps the points and settings that it was begun with.
+  command.exclude("--resume", {"--suite", "--probe", "--block", "--streams", "--vgprs", "--agprs",
+                               "--sgprs", "--lds", "--wave-size", "--cu-mode", "--like", "--repeat",
+                               "--grid", "--sleep", "--raw", "--cu-mask", "--window"});
   command.parse();
   if (list) {
     list_suites(command.wants_json());

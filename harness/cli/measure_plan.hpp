@@ -19,6 +19,7 @@ public:
 
   /// Empty unless the points are exactly a suite's.
   [[nodiscard]] std::string suite_name() const;
+  [[nodiscard]] const std::string &like_file() const { return m_like_file; }
 
 private:
   [[nodiscard]] std::string base_suite() const;

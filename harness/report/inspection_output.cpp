@@ -178,22 +178,34 @@ std::string inspection_summary(const Inspection &inspection) {
     table.add(std::move(row));
   }
 
-  // One row for each set of resources, since the instantiations of a template tend to share them.
-  constexpr std::size_t shown = 10;
-  std::set<std::size_t> seen;
-  std::vector<Entry> distinct;
-  std::ranges::copy_if(inspection.entries, std::back_inserter(distinct),
-                       [&](const Entry &entry) { return seen.insert(entry.finding).second; });
-  const auto first_rows = [&] {
-    return kernel_table(inspection, std::span{distinct}.first(std::min(shown, distinct.size())));
+  // One row for each function, since its instantiations and targets tend to fare alike.
+  const auto first_functions = [&](const std::vector<Entry> &entries) {
+    constexpr std::size_t shown = 10;
+    std::set<std::string_view> functions;
+    std::vector<Entry> rows;
+    for (auto entry = entries.begin(); entry != entries.end() && rows.size() < shown; ++entry) {
+      const std::string_view name = inspection.names[entry->name].demangled;
+      // An anonymous namespace starts with a parenthesis too.
+      const std::size_t anonymous = name.find("namespace)");
+      if (functions
+              .insert(name.substr(
+                  0, name.find_first_of("<(", anonymous < name.find('<') ? anonymous : 0)))
+              .second) {
+        rows.push_back(*entry);
+      }
+    }
+    return kernel_table(inspection, rows);
   };
-  std::string summary = text("{}\nThe lowest occupancy:\n{}", table.plain(), first_rows());
-  std::erase_if(distinct,
-                [&](const Entry &entry) { return !inspection.prediction_of(entry).next; });
-  std::ranges::stable_sort(distinct, {}, [&](const Entry &entry) {
+  std::vector<Entry> misses;
+  std::ranges::copy_if(inspection.entries, std::back_inserter(misses), [&](const Entry &entry) {
+    return inspection.prediction_of(entry).next.has_value();
+  });
+  std::ranges::stable_sort(misses, {}, [&](const Entry &entry) {
     return inspection.prediction_of(entry).distance_to_next();
   });
-  summary += distinct.empty() ? "" : text("\nThe nearest misses:\n{}", first_rows());
+  const std::string summary =
+      text("{}\nThe lowest occupancy:\n{}{}", table.plain(), first_functions(inspection.entries),
+           misses.empty() ? "" : "\nThe nearest misses:\n" + first_functions(misses));
   return summary +
          text("\n--all, --csv and --json list all {} kernels.\n", inspection.entries.size());
 }

@@ -126,10 +126,13 @@ std::string wrapped(std::string_view words, std::string_view indent, std::size_t
 
 std::string suggestion(std::string_view typed, std::span<const std::string> known) {
   const std::string wanted = folded(typed.substr(0, 100));
-  std::size_t nearest = 2 + (wanted.size() / 4);
+  std::size_t nearest = 2 * (2 + (wanted.size() / 4));
   std::string result;
   for (const std::string &name : known) {
-    const std::size_t distance = edit_distance(wanted, folded(name));
+    // Of two names equally far, one that only goes on further is the likelier.
+    const std::string candidate = folded(name);
+    const std::size_t distance =
+        (2 * edit_distance(wanted, candidate)) + (candidate.starts_with(wanted) ? 0 : 1);
     if (distance < nearest) {
       nearest = distance;
       result = text(" Did you mean '{}'?", name);

@@ -236,8 +236,14 @@ private:
 
   void explore_agprs() {
     std::vector<Request> requests;
-    for (const auto &[vgprs, agprs] :
-         {std::pair{0, 64}, {0, 128}, {0, 256}, {64, 64}, {128, 128}, {256, 256}}) {
+    for (const auto &[vgprs, agprs] : {std::pair{0, 64},
+                                       {0, 128},
+                                       {0, 256},
+                                       {64, 64},
+                                       {128, 128},
+                                       {256, 64},
+                                       {256, 128},
+                                       {256, 256}}) {
       if (agprs <= info().agprs.most && vgprs <= info().vgprs.most) {
         requests.push_back({.kernel = {.block = m_wave_size, .vgprs = vgprs, .agprs = agprs},
                             .streams = m_streams});

@@ -1,5 +1,6 @@
 #include "analysis/characterise/fitter.hpp"
 
+#include "analysis/consistency.hpp"
 #include "result/architecture_file.hpp"
 #include "util/error.hpp"
 
@@ -136,7 +137,7 @@ void Fitter::fit_wave_size() {
 
 /// Streams that do not fill the device are all resident, unless they share a queue.
 void Fitter::fit_concurrency() {
-  Constant constant{"hardware_queues", Confidence::ambiguous, 1, {}, true};
+  Constant constant{"hardware_queues", Confidence::ambiguous, 1, {1}, true};
   for (std::size_t index = 0; index < m_result->points.size(); ++index) {
     const Point &point = m_result->points[index];
     const int resident = static_cast<int>(
@@ -149,6 +150,9 @@ void Fitter::fit_concurrency() {
                   resident,     {resident},
                   !some_waited, {index}};
     }
+  }
+  if (constant.may_be_higher) {
+    constant.value = std::max(constant.value, m_result->device.hardware_queues);
   }
   m_fit.chip.hardware_queues = constant.value;
   add(std::move(constant));
@@ -293,6 +297,10 @@ PoolFit Fitter::fit_pool(const Pool &pool) const {
     return pool.role == Role::lds && seen->most_blocks == 0;
   });
   std::ranges::copy(with_role(Role::plain), std::back_inserter(observations));
+  // AGPRs reach sizes that VGPRs alone cannot.
+  if (pool.role == Role::vgprs && chip().architecture.agpr_file != AgprFile::none) {
+    std::ranges::copy(with_role(Role::agprs), std::back_inserter(observations));
+  }
   return residency::fit_pool(pool, chip(), observations);
 }
 
@@ -392,18 +400,21 @@ void Fitter::fit_lds_per_block() {
 }
 
 void Fitter::fit_agpr_rule() {
-  const auto observations = with_role(Role::agprs);
-  if (observations.empty()) {
+  if (with_role(Role::agprs).empty()) {
     add({"agpr_file", Confidence::not_limiting});
     return;
   }
+  const Pool &pool = all_pools().front();
   const auto explained_by = [&](AgprFile rule) {
+    m_fit.chip.architecture.agpr_file = rule;
+    const PoolSetting setting = fit_pool(pool).settings.front();
     Chip trial = chip();
-    trial.architecture.agpr_file = rule;
+    setting.apply(pool, setting.likeliest_size(pool), trial.architecture);
     std::vector<std::size_t> points;
-    for (const Observation *seen : observations) {
-      if (explains(trial, *seen, m_fit.engines_stall)) {
-        points.push_back(seen->point);
+    for (const Observation &seen : m_observations) {
+      if ((seen.role == Role::agprs || seen.role == Role::vgprs) &&
+          explains(trial, seen, m_fit.engines_stall)) {
+        points.push_back(seen.point);
       }
     }
     return points;
@@ -453,6 +464,7 @@ void Fitter::check() {
 }
 
 Fit Fitter::finish() && {
+  fit_agpr_rule();
   std::vector<PoolFit> pool_fits;
   std::ranges::transform(all_pools(), std::back_inserter(pool_fits),
                          [&](const Pool &pool) { return fit_pool(pool); });
@@ -460,7 +472,6 @@ Fit Fitter::finish() && {
     add_pool(all_pools()[index], pool_fits[index]);
   }
   fit_lds_per_block();
-  fit_agpr_rule();
 
   check();
   return std::move(m_fit);
@@ -478,6 +489,9 @@ std::vector<int> possible_simds(const Result &result) {
 }
 
 Fit fit_result(const Result &result) {
+  if (const std::string problem = inconsistency_in(result); !problem.empty()) {
+    throw InputError("the result cannot be fitted: " + problem);
+  }
   std::vector<Fit> fits;
   for (const int simds : possible_simds(result)) {
     fits.push_back(Fitter{result, simds}.finish());

@@ -14,9 +14,9 @@ std::vector<int> multiples(int step, int first, int last, std::vector<int> other
   return others;
 }
 
-/// How many requests of one amount the pool has been seen to hold.
+/// How many requests of one size the pool has been seen to hold.
 struct Holding {
-  int amount = 0;
+  Kernel kernel;
   int least = 0;
   int most = unlimited;
   std::size_t point = 0;
@@ -24,7 +24,7 @@ struct Holding {
 
 std::vector<Holding> holdings_of(const Pool &pool, const Chip &chip,
                                  std::span<const Observation *const> observations) {
-  std::map<std::tuple<int, int, int>, std::size_t> distinct;
+  std::map<std::tuple<int, int, Kernel>, std::size_t> distinct;
   for (const Observation *seen : observations) {
     const auto holders = [&](int blocks) {
       return pool.is_per_simd
@@ -33,9 +33,11 @@ std::vector<Holding> holdings_of(const Pool &pool, const Chip &chip,
     };
     const bool pool_ran_out =
         seen->most_blocks < fit(chip.architecture, seen->kernel).blocks_per_cu &&
-        !is_hidden_by_queues(chip, *seen) && seen->role == pool.role;
+        !is_hidden_by_queues(chip, *seen) && seen->role != Role::plain;
+    Kernel request{.agprs = seen->kernel.agprs};
+    request.*pool.amount = seen->kernel.*pool.amount;
     distinct.insert({{pool_ran_out ? holders(seen->most_blocks + 1) - 1 : unlimited,
-                      holders(seen->most_blocks), seen->kernel.*pool.amount},
+                      holders(seen->most_blocks), request},
                      seen->point});
   }
   std::vector<Holding> holdings;
@@ -48,9 +50,7 @@ std::vector<Holding> holdings_of(const Pool &pool, const Chip &chip,
 
 /// The pool sizes that one holding allows under a granule and reserve.
 std::pair<int, int> sizes_for(const Holding &holding, const Pool &pool, const Architecture &trial) {
-  Kernel kernel;
-  kernel.*pool.amount = holding.amount;
-  const long long each = allocate(trial, kernel).*pool.allocated;
+  const long long each = allocate(trial, holding.kernel).*pool.allocated;
   const auto bounded = [](long long size) {
     return static_cast<int>(std::min<long long>(size, max_lds_bytes));
   };
@@ -170,12 +170,12 @@ PoolFit fit_pool(const Pool &pool, const Chip &chip,
     return result;
   }
 
-  // Hardware is likelier to have a coarse granule and a round size. Where there is a reserve of
+  // Hardware is likelier to have a round size and a coarse granule. Where there is a reserve of
   // registers, it is likely to be one granule.
   std::ranges::stable_sort(result.settings, {}, [&](const PoolSetting &setting) {
     const int usual_reserve = pool.is_per_simd && pool.reserve != nullptr ? setting.granule : 0;
-    return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve, -setting.granule,
-                      -std::gcd(setting.likeliest_size(pool), pool.round_size),
+    return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve,
+                      -std::gcd(setting.likeliest_size(pool), pool.round_size), -setting.granule,
                       setting.reserve != usual_reserve};
   });
   for (const auto &[point, count] : settings_ruled_out) {
