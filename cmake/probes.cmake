@@ -28,7 +28,7 @@ macro(add_probe_file name extension)
 endmacro()
 
 macro(add_amd_probes target suffix wave_size)
-  # Version 5 loads from ROCm 5.3 to 7. The rungs above 128 VGPRs name registers that a block of 1024
+  # ROCm 5.6 to 7 all load version 5. The rungs above 128 VGPRs name registers that a block of 1024
   # threads could not have, which is the experiment and no mistake.
   add_probe_file(${target}${suffix} hsaco "${RESIDENCY_CLANG}" -x hip --offload-device-only
                  --no-gpu-bundle-output -nogpulib -nogpuinc -mcode-object-version=5

@@ -17,7 +17,7 @@ template <class Api> class GpuDevice final : public Device {
 public:
   GpuDevice(const Api &api, int ordinal, DeviceInfo info, std::unique_ptr<ProbeStore> probes,
             const DeviceOptions &options)
-      : m_runtime(api, ordinal, options), m_info(std::move(info)), m_probes(std::move(probes)),
+      : m_probes(std::move(probes)), m_runtime(api, ordinal, options), m_info(std::move(info)),
         m_arena(m_runtime.allocate_on_device(sizeof(Arena))),
         m_host(static_cast<HostMemory *>(m_runtime.allocate_on_host(sizeof(HostMemory)))),
         m_census(reinterpret_cast<Arena *>(m_arena), // NOLINT(performance-no-int-to-ptr)
@@ -178,9 +178,10 @@ private:
     }
   }
 
+  std::unique_ptr<ProbeStore>
+      m_probes; ///< Outlives the runtime's modules, which may point into it.
   GpuRuntime<Api> m_runtime;
   DeviceInfo m_info;
-  std::unique_ptr<ProbeStore> m_probes;
   std::uintptr_t m_arena;
   HostMemory *m_host;
   CensusHost m_census;

@@ -129,6 +129,13 @@ std::unique_ptr<Device> open_hip_device(int ordinal, const DeviceOptions &option
     throw DeviceError(text("there is no hip:{}: HIP finds {}", ordinal, counted(count, "GPU")));
   }
   HipGpu gpu = describe(ordinal);
+  // Under these, HIP changes what a mask's bits mean.
+  const auto &environment = gpu.info.software.environment;
+  for (const char *name : {"GPU_ENABLE_WGP_MODE", "ROC_GLOBAL_CU_MASK"}) {
+    if (!options.cu_mask.empty() && environment.contains(name)) {
+      throw InputError(text("--cu-mask cannot be used while {} is set", name));
+    }
+  }
   apply_cu_mask(options.cu_mask, gpu.info.identity);
   return std::make_unique<GpuDevice<HipApi>>(hip(), ordinal, gpu.info,
                                              amd_probes(gpu.loadable_target), options);

@@ -107,7 +107,7 @@ Series staircase(Series series, const Axis &axis, const Slice &slice, Height hei
 }
 
 void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice,
-               const std::string &suffix, int colour) {
+               const std::string &suffix, int colour, bool labels_model) {
   const Judge &judge = subject.judge;
   Series measured{text("{}{}",
                        name_of(subject.result->origin == Origin::simulated ? Origin::simulated
@@ -120,11 +120,12 @@ void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice
   }
   thin_out(measured);
   plot.series.push_back(std::move(measured));
-  plot.series.push_back(staircase(
-      {"model" + suffix, Series::Kind::steps, colour}, axis, slice, [&](const Request &request) {
-        const auto claim = judge.claim(the_model(), request);
-        return claim ? waves_per_cu(subject, request, claim->waves) : NAN;
-      }));
+  plot.series.push_back(
+      staircase({labels_model ? "model" + suffix : "", Series::Kind::steps, colour}, axis, slice,
+                [&](const Request &request) {
+                  const auto claim = judge.claim(the_model(), request);
+                  return claim ? waves_per_cu(subject, request, claim->waves) : NAN;
+                }));
 }
 
 /// Drawn only where they leave the model.
@@ -173,13 +174,13 @@ std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subj
     Request shown = request;
     if (subjects.size() > 1) {
       add_slice(plot, axis, subject, slices.front(), ": " + subject.label,
-                static_cast<int>(&subject - subjects.data()));
+                static_cast<int>(&subject - subjects.data()), false);
     } else {
       for (std::size_t index = 0; index < slices.size(); ++index) {
         const int streams = slices[index].begin()->second->request.streams;
         add_slice(plot, axis, subject, slices[index],
                   slices.size() > 1 ? ", " + counted(streams, "stream") : "",
-                  static_cast<int>(index));
+                  static_cast<int>(index), true);
       }
       add_departures(plot, axis, subject, slices.front());
       shown.streams = slices.size() > 1 ? 0 : shown.streams;
@@ -190,7 +191,8 @@ std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subj
       plot.captions.push_back("Data: " + subject.result->credit);
     }
   }
-  plot.title = text("Waves per {} against {}", joined(units, " or "), axis.label);
+  plot.title =
+      text("Waves per {} against {}", units.size() == 1 ? *units.begin() : "unit", axis.label);
   return units.empty() ? std::nullopt : std::optional{draw(plot)};
 }
 

@@ -69,9 +69,15 @@ std::string path_of(const Series &series, const Frame &frame) {
 }
 
 void add_path(Figure &figure, const Series &series, const std::string &path) {
+  // Later dots lie underneath, so they are larger, and show as rings where they coincide.
+  constexpr int sizes = 4;
   figure.shapes +=
-      text("<path class=\"{} c{}\" d=\"{}\"/>\n",
-           kind_styles.at(static_cast<std::size_t>(series.kind)), series.colour % colours, path);
+      text("<path class=\"{} c{}\"{} d=\"{}\"/>\n",
+           kind_styles.at(static_cast<std::size_t>(series.kind)), series.colour % colours,
+           series.kind == Series::Kind::dots
+               ? text(" stroke-width=\"{}\"", 5.5 + (2.5 * (series.colour % sizes)))
+               : "",
+           path);
 }
 
 void add_legend(Figure &figure, const std::vector<const Series *> &drawn) {
@@ -164,7 +170,7 @@ Figure draw(const Plot &plot) {
     if (const std::string path = series->vertices.empty() ? "" : path_of(*series, frame);
         !path.empty()) {
       add_path(figure, *series, path);
-      drawn.insert(drawn.begin(), &*series);
+      drawn.insert(drawn.begin(), series->label.empty() ? 0 : 1, &*series);
     }
   }
   figure.height += plot_height + 58;

@@ -32,7 +32,7 @@ struct Series {
     double y; ///< NaN leaves a gap. In a staircase, it holds from the last x up to this one.
   };
 
-  std::string label;
+  std::string label; ///< Empty for none in the legend.
   Kind kind = Kind::dots;
   int colour = 0;
   std::vector<Vertex> vertices{};

@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -47,7 +49,9 @@ std::optional<std::string> path_to(const nlohmann::json &from, const nlohmann::j
 }
 
 bool same_but_for_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && lower_case(left) == lower_case(right);
+  return left.size() == right.size() &&
+         strncasecmp(std::to_address(left.begin()), std::to_address(right.begin()), left.size()) ==
+             0;
 }
 
 } // namespace

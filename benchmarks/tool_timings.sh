@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Times each subcommand as a whole process, on small and large inputs, beside a baseline.
+# It needs no GPU. On Debian: apt-get install hyperfine jq time hipcc llvm-22 librocrand1 librocsparse0
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PATH=$root/build/bin:$PATH
+small_library=$(echo /usr/lib/*/librocrand.so.1)
+large_library=$(echo /usr/lib/*/librocsparse.so.0)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# row RUNS NAME COMMAND...
+row() {
+  local runs=$1 name=$2
+  shift 2
+  /usr/bin/time --format=%M --output=memory "$@" >/dev/null 2>log || { cat log >&2 && exit 1; }
+  hyperfine --shell=none --runs "$runs" --export-json time.json "$(printf '%q ' "$@")" &>/dev/null
+  printf '| %s | %.1f | %d |\n' "$name" "$(jq '.results[0].median * 1000' time.json)" "$(($(<memory) / 1024))"
+}
+
+# What people do today: list the code objects, cut each out, and print its notes.
+cat >readelf.sh <<'END'
+roc-obj-ls "$1" | sed -n 's/.*gfx.*offset=\([0-9]*\)&size=\([0-9]*\).*/\1 \2/p' | while read -r offset size; do
+  dd if="$1" of=object.co iflag=skip_bytes,count_bytes skip="$offset" count="$size" bs=4M status=none
+  llvm-readelf-22 --notes object.co
+done
+END
+
+echo '| Job | Median, ms | Peak resident, MB |'
+echo '| --- | --: | --: |'
+row 200 'baseline: an empty process' true
+row 200 'predict' residency predict --target mi300x --block 256 --vgprs 100
+row 50 'predict, every block size and the ladder' residency predict --target gfx1100 --vgprs 97 --lds 5000 --limits
+row 20 'predict, the page' residency predict -o page.html
+row 10 'measure quick on sim:mi300x' residency measure --device sim:mi300x -o quick.json
+row 3 'measure full on sim:mi210' residency measure --device sim:mi210 --suite full -o full.json
+row 1 'measure 100,000 points on sim:860m' residency measure --device sim:860m --block 1:1000 --lds 1K:50688:500 -o large.json
+row 5 'characterise sim:mi300x' residency characterise --device sim:mi300x
+row 5 'characterise from the full result' residency characterise --from full.json
+row 5 'selftest on sim:mi300x' residency selftest --device sim:mi300x
+row 5 'baseline: jq reads the full result' jq empty full.json
+row 20 'validate the quick result' residency validate quick.json
+row 5 'validate the full result' residency validate full.json
+row 3 'validate 100,000 points' residency validate large.json
+residency validate full.json --template | sed '2,$s/$/8/' >mine.csv
+row 5 'validate predictions for the full result' residency validate full.json --predictions mine.csv
+row 5 'report the full result' residency report full.json -o full.html
+row 3 'report 100,000 points' residency report large.json -o large.html
+row 5 'publish --check on results/' residency publish --check --into "$root/results"
+for count in 1000 10000; do
+  mkdir "run$count"
+  for ((node = 0; node < count; node++)); do ln quick.json "run$count/$node.json"; done
+  row 3 "compare $count quick results" residency compare "run$count"
+done
+for library in "$small_library" "$large_library"; do
+  row 5 "inspect --json on ${library##*/}" residency inspect --json "$library"
+  row 2 "baseline: roc-obj-ls, dd and llvm-readelf on ${library##*/}" bash readelf.sh "$library"
+done
