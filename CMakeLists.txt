@@ -28,6 +28,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 warns falsely inside std::string (bug 105329).
   add_compile_options(-Wno-restrict)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # libstdc++ 12's std::stable_sort calls a function that it deprecates.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(RESIDENCY_SANITIZE)
   add_compile_options(-fsanitize=${RESIDENCY_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

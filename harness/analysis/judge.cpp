@@ -9,9 +9,8 @@
 
 namespace residency {
 
-Judge::Judge(const DeviceIdentity &device, const Settings &settings,
-             const std::optional<Chip> &constants)
-    : m_device(device), m_settings(settings) {
+Judge::Judge(const DeviceIdentity &device, Settings settings, const std::optional<Chip> &constants)
+    : m_device(device), m_settings(std::move(settings)) {
   const auto architecture = constants ? constants->architecture : find_target(device.target);
   if (!architecture) {
     return;

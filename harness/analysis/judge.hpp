@@ -27,7 +27,7 @@ struct Claim {
 class Judge {
 public:
   /// `constants` replaces the built-in record for the result's target.
-  Judge(const DeviceIdentity &device, const Settings &settings,
+  Judge(const DeviceIdentity &device, Settings settings,
         const std::optional<Chip> &constants = std::nullopt);
 
   /// Absent if the model has never heard of the target.

@@ -15,6 +15,7 @@ namespace {
   throw InputError(text("the metadata note is damaged: {}", why));
 }
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): msgpack binds a visitor statically.
 class Visitor : public msgpack::null_visitor {
 public:
   explicit Visitor(Metadata &metadata) : m_metadata(&metadata) {}
@@ -105,6 +106,7 @@ private:
   int m_depth = 0;
   bool m_in_key = false;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 } // namespace
 

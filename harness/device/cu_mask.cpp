@@ -41,12 +41,15 @@ void apply_cu_mask(std::span<const std::uint32_t> cu_mask, DeviceIdentity &devic
   if (bits.empty()) {
     return;
   }
-  if (const auto highest = bits.rend() - std::find(bits.rbegin(), bits.rend(), true) - 1;
-      highest >= device.cus) {
+  int highest = static_cast<int>(bits.size()) - 1;
+  while (highest > 0 && !bits[highest]) {
+    --highest;
+  }
+  if (highest >= device.cus) {
     throw InputError(text("--cu-mask sets bit {}, but {} has only {} {}s", highest, device.id,
                           device.cus, name_of(device.unit)));
   }
-  device.cus = static_cast<int>(std::count(bits.begin(), bits.end(), true));
+  device.cus = static_cast<int>(std::ranges::count(bits, true));
   device.hardware_queues = max_streams; // Each masked stream has a queue of its own.
 }
 

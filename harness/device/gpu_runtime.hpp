@@ -6,8 +6,9 @@
 #include "util/shared_library.hpp"
 #include "util/text.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <chrono>
-#include <exception>
 #include <functional>
 #include <map>
 #include <thread>
@@ -74,7 +75,8 @@ public:
   void *as_device_sees(void *host_memory) const {
     Pointer pointer{};
     check(api(), api().host_device_pointer, &pointer, host_memory, 0U);
-    return std::bit_cast<void *>(pointer);
+    return reinterpret_cast<void *>(
+        pointer); // NOLINT(performance-no-int-to-ptr, readability-redundant-casting)
   }
 
   void add_stream() {

@@ -332,7 +332,8 @@ void Measurer::measure_counter(Point &point) {
     ++m_launches;
     const CounterTotals totals = m_device->counter(launch, m_settings.counter_sleeps);
     if (totals.waves != 0 || totals.blocks != 0 || totals.max_blocks == 0 ||
-        totals.max_blocks > launched_blocks || totals.max_waves > launched_blocks * block_waves) {
+        std::cmp_greater(totals.max_blocks, launched_blocks) ||
+        std::cmp_greater(totals.max_waves, launched_blocks * block_waves)) {
       throw DeviceError("the counter returned totals that cannot be right. The device's memory or "
                         "driver may be faulty; run `residency selftest` and report the output");
     }

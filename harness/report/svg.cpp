@@ -166,11 +166,12 @@ Figure draw(const Plot &plot) {
 
   // The measured points come first in the legend, and lie on top.
   std::vector<const Series *> drawn;
-  for (auto series = plot.series.rbegin(); series != plot.series.rend(); ++series) {
-    if (const std::string path = series->vertices.empty() ? "" : path_of(*series, frame);
+  for (std::size_t index = plot.series.size(); index-- > 0;) {
+    const Series &series = plot.series[index];
+    if (const std::string path = series.vertices.empty() ? "" : path_of(series, frame);
         !path.empty()) {
-      add_path(figure, *series, path);
-      drawn.insert(drawn.begin(), series->label.empty() ? 0 : 1, &*series);
+      add_path(figure, series, path);
+      drawn.insert(drawn.begin(), series.label.empty() ? 0 : 1, &series);
     }
   }
   figure.height += plot_height + 58;

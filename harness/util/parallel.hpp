@@ -20,10 +20,11 @@ template <class Work> void for_each_index(std::size_t count, Work work) {
       work(index);
     }
   };
-  constexpr int most_workers = 8; // Past this, page faults and memory are the limit.
+  constexpr std::size_t most_workers = 8; // Past this, page faults and memory are the limit.
+  const std::size_t workers =
+      std::min({count, static_cast<std::size_t>(CPU_COUNT(&cores)), most_workers});
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 <
-         std::min<std::size_t>(count, std::min(CPU_COUNT(&cores), most_workers))) {
+  while (helpers.size() + 1 < workers) {
     helpers.push_back(std::async(std::launch::async, drain));
   }
   drain();

@@ -37,5 +37,7 @@ template <class Prototype> struct EntryPoint {
 // Declares a member that resolves `function` in the member `library`, with the header's prototype.
 // Headers rename versioned functions by macro, so the name is expanded before it is quoted.
 #define RESIDENCY_QUOTE(symbol) #symbol
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define RESIDENCY_ENTRY(member, function)                                                          \
   EntryPoint<decltype(function)> member { library, RESIDENCY_QUOTE(function) }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -50,11 +51,16 @@ std::string lower_case(std::string_view original) {
 }
 
 std::string_view trimmed(std::string_view original) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const std::size_t first = original.find_first_not_of(blanks);
-  return first == std::string_view::npos
-             ? std::string_view{}
-             : original.substr(first, original.find_last_not_of(blanks) - first + 1);
+  // Text pasted from a web page has no-break spaces.
+  constexpr auto blanks = std::to_array<std::string_view>({" ", "\t", "\r", "\n", "\u00a0"});
+  for (std::size_t before = 0; before != original.size();) {
+    before = original.size();
+    for (const std::string_view blank : blanks) {
+      original.remove_prefix(original.starts_with(blank) ? blank.size() : 0);
+      original.remove_suffix(original.ends_with(blank) ? blank.size() : 0);
+    }
+  }
+  return original;
 }
 
 std::vector<std::string_view> split(std::string_view original, char separator) {

@@ -41,6 +41,7 @@ class Import(Case):
 
     def test_untidy_text(self):
         for untidy in [self.text.replace("\n", "\r\n").encode("utf-8-sig"), self.text.encode("utf-16"), self.text.upper(),
+                       self.text.replace(": ", ":\u00a0"),
                        "$ ./counter\nGPU: mine\n\n" + self.text.replace("\n", "  \n\n"), self.text.replace("\n\n", "\n")]:
             self.assertEqual(self.json("import --device mi100", self.write("run.txt", untidy))["points"], self.mi100["points"])
 

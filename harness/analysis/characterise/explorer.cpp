@@ -99,8 +99,9 @@ private:
       find_step(0, static_cast<int>(counts.size()) - 1, first,
                 [&](int index) { return measure(request_for(pool, counts[index], waves)).waves; });
     }
-    settle(pool,
-           [&](const Architecture & /*one*/, const Architecture & /*other*/) { return counts; });
+    settle(pool, [&](const Architecture & /*one*/, const Architecture & /*other*/) {
+      return std::span{counts};
+    });
   }
 
   void explore_lds(const Pool &pool) {
