@@ -129,10 +129,11 @@ Exit run(std::span<char *> arguments) {
   add("empty_launch_s", "empty launch and synchronise", empty_s);
   const std::vector<Request> full = requests_of(suite_named("full"), device->info());
   measurer->prepare(full);
-  const long launches_before = measurer->launches();
+  const long launches_before = measurer->census_launches();
   const double full_s = time_suite(*measurer, full, 1).seconds;
   add("full_s",
-      text("full: {} points in {} launches", full.size(), measurer->launches() - launches_before),
+      text("full: {} points in {} launches", full.size(),
+           measurer->census_launches() - launches_before),
       full_s);
   const double point_s = full_s / static_cast<double>(full.size());
   add("point_s", "mean point of full", point_s, ratio(point_s, empty_s));

@@ -10,6 +10,7 @@ constexpr int base_sgprs = this_isa.base_probe_sgprs();
 constexpr int vgpr_step = this_isa.descriptor_vgpr_granule(wave_size);
 constexpr int sgpr_step = this_isa.probe_sgpr_step();
 
+// NOLINTBEGIN(misc-use-internal-linkage): an unused internal function would emit nothing.
 template <int Vgprs> void emit_vgpr_ladder() {
   if constexpr (Vgprs <= max_probe_vgprs) {
     emit_rung<Vgprs, 0, base_sgprs>();
@@ -32,6 +33,7 @@ template <int Sgprs> void emit_sgpr_ladder() {
     emit_rung<base_vgprs, 0, this_isa.max_probe_sgprs()>();
   }
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 template void emit_vgpr_ladder<base_vgprs>();
 template void emit_agpr_ladder<vgpr_step>();

@@ -38,6 +38,7 @@ struct GpuWave {
   static RESIDENCY_STEP Word gpr_allocation() { return read_register<gpr_alloc>(); }
   static RESIDENCY_STEP Word lds_allocation() { return read_register<lds_alloc>(); }
 
+  // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them.
   // Workgroup scope would let a load hit a stale first-level cache for ever.
   static RESIDENCY_STEP Word load(const Word *word) {
     return in_sgpr(__hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT));
@@ -57,6 +58,7 @@ struct GpuWave {
   static RESIDENCY_STEP void store_host(Word *word, Word value) {
     __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
   }
+  // NOLINTEND(readability-non-const-parameter)
   static RESIDENCY_STEP void fence() { __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent"); }
 
   // s_sleep counts 64 clocks. Older GCN reads only the low three bits, which are all set here.

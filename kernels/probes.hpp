@@ -43,4 +43,5 @@ template <int Vgprs, int Agprs, int Sgprs> void emit_rung() {
   template __attribute__((global)) void counter<vgprs, agprs, sgprs>(CounterArguments);
 
 /// The floor that a point's cost is compared with.
+// NOLINTNEXTLINE(misc-definitions-in-headers): each code object includes this once.
 extern "C" __attribute__((global)) void residency_empty() {}

@@ -10,9 +10,7 @@ residency=$root/build/bin/residency
 {
   "$root/scripts/install_packages.sh" build
   [[ -f $root/build/build.ninja ]] || cmake -S "$root" --preset default --log-level=WARNING
-  if [[ $(ninja -C "$root/build" -n residency residency-bench residency-speed) != *"no work to do"* || ! -x $residency ]]; then
-    cmake --build "$root/build" --parallel "$(nproc)" --target residency residency-bench residency-speed
-  fi
+  cmake --build "$root/build" --parallel "$(nproc)" --target residency residency-bench residency-speed
 } >&2 </dev/null
 
 if (($# > 0)); then

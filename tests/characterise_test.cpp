@@ -21,9 +21,7 @@ struct Characterised {
   Result result;
   Fit fit;
 
-  [[nodiscard]] const Constant &constant(std::string_view key) const {
-    return *std::ranges::find(fit.constants, key, &Constant::key);
-  }
+  [[nodiscard]] const Constant &constant(std::string_view key) const { return fit.constant(key); }
   [[nodiscard]] std::string answer(std::string_view question) const {
     const std::vector<Answer> answers = open_questions(result, fit);
     return std::ranges::find(answers, question, &Answer::question)->answer;

@@ -49,21 +49,4 @@ struct Inspection {
 /// Problems with files are collected in the scan. Throws InputError for bad options.
 Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &options);
 
-/// A kernel of the same name and target whose occupancy differs between two builds.
-struct StepChange {
-  const Inspection::Entry *before;
-  const Inspection::Entry *after;
-};
-
-struct BuildChanges {
-  std::vector<StepChange> changes; ///< Losses first.
-  int added = 0;
-  int removed = 0;
-};
-
-BuildChanges compare_builds(const Inspection &before, const Inspection &after);
-
-/// The resources of the one kernel that `name` picks out for `target`. Throws InputError.
-Kernel resources_like(const std::string &path, const std::string &name, const std::string &target);
-
 } // namespace residency

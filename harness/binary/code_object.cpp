@@ -100,9 +100,13 @@ CodeObject read_code_object(Bytes image) {
 
 Kernel stated_resources(const CompiledKernel &kernel, Isa isa) {
   const KernelMetadata &metadata = kernel.metadata;
-  const int agprs = isa.agpr_file() == AgprFile::none ? 0 : metadata.agpr_count;
-  return {.vgprs =
-              std::max(0, metadata.vgpr_count - (isa.agpr_file() == AgprFile::unified ? agprs : 0)),
+  // Early gfx90a metadata has no AGPR count, but what is past the last VGPR can only be AGPRs.
+  const bool unified = isa.agpr_file() == AgprFile::unified;
+  const int agprs =
+      isa.agpr_file() == AgprFile::none
+          ? 0
+          : std::max(metadata.agpr_count, unified ? metadata.vgpr_count - max_probe_vgprs : 0);
+  return {.vgprs = std::max(0, metadata.vgpr_count - (unified ? agprs : 0)),
           .agprs = agprs,
           .sgprs = metadata.sgpr_count};
 }

@@ -1,7 +1,7 @@
 #include "cli/measure_plan.hpp"
 
-#include "analysis/inspection.hpp"
 #include "benchmarks/suites.hpp"
+#include "binary/kernel_lookup.hpp"
 #include "cli/shared_options.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/inspection.hpp"
+#include "analysis/build_changes.hpp"
 
 #include <span>
 #include <string>

@@ -84,9 +84,14 @@ private:
   }
 
   void explore_registers(const Pool &pool, const RegisterRange &range) {
-    std::set<int> distinct;
+    std::vector<Request> requests;
     for (int count = range.least; count <= range.most && range.most > 0; ++count) {
-      if (const auto resolved = m_measurer->resolved(request_for(pool, count, 1))) {
+      requests.push_back(request_for(pool, count, 1));
+    }
+    m_measurer->prepare(requests); // For a target that is not built in, this is one compilation.
+    std::set<int> distinct;
+    for (const Request &request : requests) {
+      if (const auto resolved = m_measurer->resolved(request)) {
         distinct.insert(std::min(resolved->kernel.*pool.amount, range.most));
       }
     }

@@ -1,35 +1,11 @@
 #pragma once
 
+#include "analysis/characterise/fit.hpp"
 #include "analysis/characterise/pools.hpp"
 
-#include <string>
 #include <vector>
 
 namespace residency {
-
-enum class Confidence { unique, ambiguous, not_limiting, contradictory };
-
-constexpr auto names_of(Confidence /*tag*/) {
-  return std::to_array<std::string_view>({"unique", "ambiguous", "not-limiting", "contradictory"});
-}
-
-/// What the points say of one constant.
-struct Constant {
-  std::string key; ///< As in the architecture file.
-  Confidence confidence = Confidence::unique;
-  int value = 0;
-  std::vector<int> candidates{};
-  bool may_be_higher = false;        ///< The points give only a lower bound.
-  std::vector<std::size_t> points{}; ///< Those that fix it, or that no setting explains.
-};
-
-struct Fit {
-  Chip chip;
-  std::vector<Constant> constants{};
-  bool engines_stall = false;
-  int checked = 0; ///< Points that the fit did not use.
-  std::vector<std::size_t> unexplained{};
-};
 
 /// Infers constants from the points of a result. It reads neither the model's table nor the target.
 class Fitter {

@@ -1,17 +1,12 @@
 #include "analysis/characterise/questions.hpp"
 
 #include "analysis/score.hpp"
-#include "result/architecture_file.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
 
 namespace residency {
 namespace {
-
-const Constant &constant_named(const Fit &fit, std::string_view key) {
-  return *std::ranges::find(fit.constants, key, &Constant::key);
-}
 
 std::string placement_answer(const std::vector<Observation> &observations, const Fit &fitted,
                              int waves) {
@@ -114,9 +109,9 @@ std::vector<Answer> open_questions(const Result &result, const Fit &fit) {
   }
   if (architecture.sgprs_per_wave != 0) {
     answers.push_back(
-        {"The trap handler's SGPRs", settled_as(constant_named(fit, "sgpr_reserve"), "SGPRs")});
+        {"The trap handler's SGPRs", settled_as(fit.constant("sgpr_reserve"), "SGPRs")});
   }
-  answers.push_back({"The LDS granule", settled_as(constant_named(fit, "lds_granule"), "bytes")});
+  answers.push_back({"The LDS granule", settled_as(fit.constant("lds_granule"), "bytes")});
   for (const auto &[kind, size, shown, inferred] :
        {std::tuple{"VGPR", architecture.vgprs_per_simd, &AllocationSeen::vgprs, &Allocation::vgprs},
         {"SGPR", architecture.sgprs_per_simd, &AllocationSeen::sgprs, &Allocation::sgprs},
@@ -135,7 +130,7 @@ std::vector<std::string> runtime_contradictions(const Result &result, const Fit 
   const std::string_view unit = name_of(result.device.unit);
   std::vector<std::string> sentences;
   const auto compare = [&](int claimed, int found, std::string_view key, const std::string &what) {
-    const Constant &constant = constant_named(fit, key);
+    const Constant &constant = fit.constant(key);
     const bool could_be_right =
         constant.confidence == Confidence::contradictory ||
         (constant.may_be_higher && claimed > found) ||
@@ -162,20 +157,6 @@ std::vector<std::string> runtime_contradictions(const Result &result, const Fit 
                              runtime.count(Verdict::wrong), counted(runtime.scored(), "point")));
   }
   return sentences;
-}
-
-int value_of(const Chip &chip, std::string_view key) {
-  const Architecture &architecture = chip.architecture;
-  if (key == "hardware_queues") {
-    return chip.hardware_queues;
-  }
-  if (key == "agpr_file") {
-    return static_cast<int>(architecture.agpr_file);
-  }
-  if (key == "every_block_takes_a_barrier") {
-    return architecture.every_block_takes_a_barrier ? 1 : 0;
-  }
-  return architecture.*std::ranges::find(architecture_keys(), key, &ArchitectureKey::name)->member;
 }
 
 bool rules_out(const Constant &constant, const Chip &reference, const Result &result) {

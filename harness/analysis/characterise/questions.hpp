@@ -18,9 +18,6 @@ std::vector<Answer> open_questions(const Result &result, const Fit &fit);
 /// Where the points contradict what the runtime advertises, as sentences.
 std::vector<std::string> runtime_contradictions(const Result &result, const Fit &fit);
 
-/// A constant of `chip` by its key in the architecture file.
-int value_of(const Chip &chip, std::string_view key);
-
 /// Whether the points rule out the value that `reference` has for this constant.
 bool rules_out(const Constant &constant, const Chip &reference, const Result &result);
 
