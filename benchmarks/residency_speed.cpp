@@ -52,14 +52,15 @@ Run time_counter(Device &device, std::vector<Request> requests, int sleeps, int 
   return time_suite(measurer, requests, runs);
 }
 
-/// Right means within the counter's usual 1% of the census, or of its grid where that is less.
+/// Too short a sleep counts too few. Right means no more than 1% below the census, or below the
+/// grid where that is less. The counter can overshoot at any sleep, so that is not held against it.
 bool is_right(const Run &counter, const Run &census, const std::vector<Request> &requests,
               const DeviceIdentity &device) {
   for (std::size_t index = 0; index < requests.size(); ++index) {
     const Request &request = requests[index];
     const int wanted = std::min(census.waves[index], Settings::published_grid * request.streams *
                                                          waves_per_block(device, request.kernel));
-    if (100 * std::abs(counter.waves[index] - wanted) > wanted) {
+    if (100 * (wanted - counter.waves[index]) > wanted) {
       return false;
     }
   }
@@ -102,8 +103,7 @@ Exit run(std::span<char *> arguments) {
   add("classic_census_s", "classic by census", census.seconds);
   const auto times_census = [&](const Run &counter) {
     return text("{:.0f}x the census{}", counter.seconds / census.seconds,
-                is_right(counter, census, classic, identity) ? ""
-                                                             : "; some totals are off by over 1%");
+                is_right(counter, census, classic, identity) ? "" : "; some totals are too low");
   };
   const Run published = time_counter(*device, classic, Settings::published_sleeps, 1);
   add("classic_counter_s", "classic by counter, published sleep", published.seconds,

@@ -7,8 +7,7 @@
 namespace residency {
 namespace {
 
-// What a device reports, from the CUDA programming guide's table of compute capabilities. The block
-// limits, granules and carve-outs are the header's own.
+// What a device would report. The block limits, granules and carve-outs are the header's own.
 struct Capability {
   int number;
   int threads_per_sm;

@@ -12,7 +12,9 @@ CensusArguments CensusHost::arguments(int stream, int quiet_polls) const {
           poll_limit, static_cast<Word>(stream)};
 }
 
-void CensusHost::arm() { std::atomic_ref{m_mailbox->armed_epoch}.store(m_epoch); }
+void CensusHost::arm(bool is_armed) {
+  std::atomic_ref{m_mailbox->armed_epoch}.store(is_armed ? m_epoch : 0);
+}
 
 std::size_t CensusHost::finish() {
   if (std::atomic_ref{m_mailbox->closed_epoch}.load() != m_epoch++) {

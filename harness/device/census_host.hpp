@@ -19,7 +19,7 @@ public:
   [[nodiscard]] CensusArguments arguments(int stream, int quiet_polls) const;
 
   /// Tells the closer that every stream's launch is queued.
-  void arm();
+  void arm(bool is_armed = true);
 
   /// Once every wave has left, gives the number of records and moves on to the next census.
   std::size_t finish();

@@ -69,6 +69,8 @@ public:
   }
 
   Census census(const Launch &launch, int quiet_polls) override {
+    // One stream has no other to wait for, so it works even where launches block.
+    m_census.arm(launch.request.streams == 1);
     launch_on_each_stream(launch,
                           [&](int stream) { return m_census.arguments(stream, quiet_polls); });
     m_census.arm();
