@@ -27,8 +27,8 @@ TEST(budget, is_the_most_that_reaches_the_occupancy) {
   });
 }
 
-// The table in AMD's lab note on register pressure, for gfx90a.
-TEST(budget, ladder_matches_amd_s_table) {
+// 512 VGPRs shared by 8 to 1 waves, in eights, and no more than a wave can address.
+TEST(budget, ladder_of_gfx90a) {
   std::vector<int> most_vgprs;
   for (const Kernel &rung : ladder_of(Estimator::of_model(chip_named("gfx90a"), {}), {256})) {
     most_vgprs.push_back(rung.vgprs);

@@ -47,11 +47,14 @@ Check check_lds(Measurer &measurer) {
 }
 
 Check check_counter(Device &device, Settings settings, const Point &census) {
-  settings.counter_sleeps = std::clamp(settings.window_polls.value_or(2000), 100, 2000);
   Request request = census.request;
   request.probe = Probe::counter;
   request.grid = std::clamp(2 * census.blocks, 1, Settings::max_grid);
-  const Point point = Measurer{device, settings}.measure(request);
+  // It counts too few until its first waves outsleep the dispatch of the last.
+  Point point;
+  for (settings.counter_sleeps = 100; settings.counter_sleeps < Settings::published_sleeps && point.waves < census.waves; settings.counter_sleeps *= 4) {
+    point = Measurer{device, settings}.measure(request);
+  }
   return judged("the counter agrees with the census, within 1%", point,
                 100 * std::abs(point.waves - census.waves) <= census.waves,
                 text("counter {} waves, census {}", point.waves, census.waves));

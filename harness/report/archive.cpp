@@ -37,8 +37,22 @@ std::string archive_text(Result result) {
   }
   constexpr std::size_t most_unpacked_bytes = 500'000;
   std::string contents = result_text(result);
-  return contents.size() <= most_unpacked_bytes ? contents
-                                                : result_text(result, Packing::shared_outcomes);
+  if (contents.size() > most_unpacked_bytes) {
+    contents = result_text(result, Packing::shared_outcomes);
+  }
+  // Where placement is random, no two points share these lists. Totals and distributions stay.
+  constexpr std::size_t most_bytes = 1'000'000;
+  constexpr std::size_t points_kept_whole = 150;
+  if (contents.size() >= most_bytes) {
+    for (Point &point :
+         std::span{result.points}.subspan(std::min(points_kept_whole, result.points.size()))) {
+      if (point.locations) {
+        point.locations = {point.locations->blocks_per_cu, point.locations->waves_per_cu};
+      }
+    }
+    contents = result_text(result, Packing::shared_outcomes);
+  }
+  return contents;
 }
 
 std::string with_index(const std::string &readme, const std::vector<NamedResult> &published,

@@ -180,6 +180,9 @@ std::string measurement_text(const Result &result, const Judge &judge) {
     }
     table.add(std::move(row));
   }
+  if (std::ranges::any_of(result.points, [](const Point &point) { return point.request.kernel.mode.cu_mode; })) {
+    footnotes.insert("Rows in CU mode are per CU, not per WGP.\n");
+  }
   if (!judge.chip()) {
     footnotes.insert(text(
         "The model has no record for {}.{}\n", result.device.target,

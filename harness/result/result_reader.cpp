@@ -85,12 +85,13 @@ Point read_point(const JsonValue &json, const std::optional<JsonValue> &outcomes
   if (const auto blocks_per_cu = outcome.find("blocks_per_cu")) {
     const int cus = cus_in(device, point.request.kernel.mode);
     const auto waves_per_cu = outcome.find("waves_per_cu");
-    Locations locations{read_distribution(*blocks_per_cu, cus),
-                        read_distribution(waves_per_cu.value_or(*blocks_per_cu), cus),
-                        outcome.numbers_or_none("waves_by_simd"),
-                        outcome.numbers_or_none("waves_by_engine"),
-                        outcome.numbers_or_none("waves_by_die"),
-                        outcome.numbers_or_none("blocks_by_cu")};
+    Locations locations{
+        read_distribution(*blocks_per_cu, cus),
+        read_distribution(waves_per_cu.value_or(*blocks_per_cu), cus),
+        (json.find("waves_by_simd") ? json : outcome).numbers_or_none("waves_by_simd"),
+        outcome.numbers_or_none("waves_by_engine"),
+        outcome.numbers_or_none("waves_by_die"),
+        outcome.numbers_or_none("blocks_by_cu")};
     for (Distribution::Bin &bin : locations.waves_per_cu.bins) {
       bin.count *= waves_per_cu ? 1 : std::min(waves_per_block(device, point.request.kernel), 1024);
     }

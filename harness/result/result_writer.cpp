@@ -74,7 +74,6 @@ std::string outcome_members(const Point &point) {
   if (const auto &locations = point.locations) {
     members.add("blocks_per_cu", distribution_object(locations->blocks_per_cu))
         .add("waves_per_cu", distribution_object(locations->waves_per_cu))
-        .add_if_any("waves_by_simd", locations->waves_by_simd)
         .add_if_any("waves_by_engine", locations->waves_by_engine)
         .add_if_any("waves_by_die", locations->waves_by_die)
         .add_if_any("blocks_by_cu", locations->blocks_by_cu);
@@ -92,6 +91,13 @@ std::string outcome_members(const Point &point) {
     members.add("runtime_blocks_per_cu", *point.runtime_blocks_per_cu);
   }
   return members.str();
+}
+
+/// On real hardware this differs a little between points that are otherwise alike.
+std::string simd_member(const Point &point) {
+  return point.locations && !point.locations->waves_by_simd.empty()
+             ? ',' + Members{}.add_if_any("waves_by_simd", point.locations->waves_by_simd).str()
+             : "";
 }
 
 /// What the waves' own registers showed, which no two points share.
@@ -167,15 +173,20 @@ void append_line(std::string &list, const std::string &members) {
 std::string result_text(const Result &result, Packing packing) {
   std::string points;
   std::string outcomes;
-  std::unordered_map<std::string, std::size_t> outcome_numbers;
+  std::unordered_map<std::string, std::pair<std::size_t, std::string>> shared;
   for (const Point &point : result.points) {
     std::string outcome = other_request_members(point.request) + ',' + outcome_members(point);
+    const std::string by_simd = simd_member(point);
     if (packing == Packing::shared_outcomes) {
-      const auto [entry, is_new] = outcome_numbers.emplace(outcome, outcome_numbers.size());
+      const auto [entry, is_new] =
+          shared.try_emplace(outcome + (by_simd.empty() ? "" : ","), shared.size(), by_simd);
+      const auto &[number, shared_by_simd] = entry->second;
       if (is_new) {
-        append_line(outcomes, outcome);
+        append_line(outcomes, outcome + by_simd);
       }
-      outcome = text(R"("outcome":{})", entry->second);
+      outcome = text(R"("outcome":{}{})", number, by_simd == shared_by_simd ? "" : by_simd);
+    } else {
+      outcome += by_simd;
     }
     append_line(points, text("{},{}{}", swept_members(point.request.kernel), outcome,
                              register_members(point)));

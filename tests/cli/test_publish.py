@@ -69,6 +69,14 @@ class Publish(Case):
         self.call("report -o whole.csv full.json")
         self.assertTrue(filecmp.cmp("packed.csv", "whole.csv", shallow=False))
 
+    def test_a_run_whose_points_all_differ_stays_small(self):
+        point = self.result["points"][0]
+        points = [{**point, "lds": size, "waves_by_engine": [size, 3328 - size], "waves_by_die": [size // 2, 3328 - size // 2]} for size in range(3328)]
+        self.call("publish", self.write("noisy.json", {**self.result, "points": points}))
+        path, = self.published()
+        self.assertLess(os.path.getsize(path), 1_000_000)
+        self.call("compare --strict noisy.json", path)
+
     def test_refusals_write_nothing(self):
         inconsistent = copy.deepcopy(self.result)
         inconsistent["points"][3]["blocks"] += 1
