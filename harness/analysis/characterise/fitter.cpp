@@ -4,6 +4,7 @@
 #include "util/error.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -160,14 +161,17 @@ Fit fit_result(const Result &result) {
   for (const int simds : possible_simds(result)) {
     fits.push_back(Fitter{result, simds}.finish());
   }
-  Fit best =
-      *std::ranges::min_element(fits, {}, [](const Fit &each) { return each.unexplained.size(); });
+  const auto explains_all = [](const Fit &each) { return each.unexplained.empty(); };
+  if (std::ranges::any_of(fits, explains_all)) {
+    std::erase_if(fits, std::not_fn(explains_all));
+  }
+  Fit best = fits.front();
   // What depends on the number of SIMDs is as doubtful as that is.
   for (Fit &other : fits) {
     for (Constant &constant : best.constants) {
       const std::vector<int> &more = other.constant(constant.key).candidates;
-      if (other.unexplained.empty() && (constant.confidence == Confidence::unique ||
-                                        constant.confidence == Confidence::ambiguous)) {
+      if (constant.confidence == Confidence::unique ||
+          constant.confidence == Confidence::ambiguous) {
         std::set<int> candidates{constant.candidates.begin(), constant.candidates.end()};
         candidates.insert(more.begin(), more.end());
         constant.candidates.assign(candidates.begin(), candidates.end());
