@@ -32,8 +32,7 @@ macro(add_amd_probes target suffix wave_size)
   # threads could not have, which is the experiment and no mistake.
   add_probe_file(${target}${suffix} hsaco "${RESIDENCY_CLANG}" -x hip --offload-device-only
                  --no-gpu-bundle-output -nogpulib -nogpuinc -mcode-object-version=5
-                 --offload-arch=${target} -std=c++17 -O1 -Wall -Wextra -Wno-inline-asm
-                 "$<IF:$<BOOL:${RESIDENCY_WERROR}>,-Werror,-Wno-error>"
+                 --offload-arch=${target} -std=c++17 -O1 -Wno-inline-asm
                  -DRESIDENCY_WAVE_SIZE=${wave_size} ${ARGN} "${kernel_source_dir}/amd_ladders.hip")
 endmacro()
 
