@@ -21,6 +21,7 @@ if [[ -d $folder && -n $(ls -A "$folder") ]]; then
 fi
 mkdir -p "$folder"
 
+# shellcheck disable=SC2317 # srun calls it.
 measure_node() {
   local folder=$1 devices number=0 status=0 tag
   shift

@@ -50,6 +50,15 @@ TEST(measurer, marks_a_fixed_grid_that_does_not_fill) {
               ElementsAre(Distribution::Bin{0, 4}, Distribution::Bin{1, 100}));
 }
 
+TEST(measurer, waits_for_a_late_stream_when_a_fixed_grid_leaves_room) {
+  SimDescription description = describe_simulated("mi210");
+  description.behaviour.polls_between_streams = 500;
+  EXPECT_EQ(Measurer{*open_simulated_device(description)}
+                .measure({.kernel = {64}, .streams = 2, .grid = 208})
+                .blocks,
+            416);
+}
+
 TEST(measurer, keeps_totals_when_locations_are_not_credible) {
   SimDescription description = describe_simulated("mi210");
   description.layout.slot.width = 1;

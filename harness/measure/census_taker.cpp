@@ -129,11 +129,11 @@ std::vector<Tally> CensusTaker::count_and_confirm(Attempt attempt) {
   }
   for (int round = 0; round < confirmations; ++round) {
     const int last_waves = tallies.back().waves;
-    // A CU with nothing may just be slow to start.
-    const bool has_idle_cus = tallies.back().blocks < cus_in(m_identity, mode);
-    attempt.window_polls =
-        std::max(lengthened(attempt.window_polls, 4),
-                 has_idle_cus && !m_settings.window_polls ? long_window_polls : 0);
+    // Room that calibration never saw may be waiting for a slow CU or a late stream.
+    const bool has_room =
+        tallies.back().blocks < cus_in(m_identity, mode) || !tallies.back().saturated;
+    attempt.window_polls = std::max(lengthened(attempt.window_polls, 4),
+                                    has_room && !m_settings.window_polls ? long_window_polls : 0);
     if (round == 0 && !first_is_even && !attempt.grid_is_fixed) {
       attempt.launch.grid = enlarged(attempt.launch.grid); // One die's share may have run out.
     }
@@ -166,8 +166,9 @@ void CensusTaker::survey() {
     attempt = plainest_attempt(4, window);
     tally = count_until_sound(attempt);
   }
-  // Preemption also makes waves share slots, but it moves them, and it passes.
-  if (tally.timed_out || tally.has_moved_wave) {
+  // Preemption also makes waves share slots, but it moves them, or gives another count each time.
+  if (tally.timed_out || tally.has_moved_wave ||
+      (tally.has_shared_slot && count_once(attempt).waves != tally.waves)) {
     return;
   }
   m_why_no_locations = why_not_credible(tally, m_identity.cus);
