@@ -52,7 +52,9 @@ Check check_counter(Device &device, Settings settings, const Point &census) {
   request.grid = std::clamp(2 * census.blocks, 1, Settings::max_grid);
   // It counts too few until its first waves outsleep the dispatch of the last.
   Point point;
-  for (settings.counter_sleeps = 100; settings.counter_sleeps < Settings::published_sleeps && point.waves < census.waves; settings.counter_sleeps *= 4) {
+  for (settings.counter_sleeps = 100;
+       settings.counter_sleeps < Settings::published_sleeps && point.waves < census.waves;
+       settings.counter_sleeps *= 4) {
     point = Measurer{device, settings}.measure(request);
   }
   return judged("the counter agrees with the census, within 1%", point,

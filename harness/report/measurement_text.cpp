@@ -180,7 +180,8 @@ std::string measurement_text(const Result &result, const Judge &judge) {
     }
     table.add(std::move(row));
   }
-  if (std::ranges::any_of(result.points, [](const Point &point) { return point.request.kernel.mode.cu_mode; })) {
+  if (std::ranges::any_of(result.points,
+                          [](const Point &point) { return point.request.kernel.mode.cu_mode; })) {
     footnotes.insert("Rows in CU mode are per CU, not per WGP.\n");
   }
   if (!judge.chip()) {

@@ -119,6 +119,11 @@ void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice
         {static_cast<double>(x), waves_per_cu(subject, point->request, point->waves)});
   }
   thin_out(measured);
+  // Later dots lie underneath, so they are larger, and show as rings where they coincide.
+  constexpr int sizes = 4;
+  measured.dot_size =
+      5.5 + (2.5 * static_cast<int>(
+                       std::ranges::count(plot.series, Series::Kind::dots, &Series::kind) % sizes));
   plot.series.push_back(std::move(measured));
   plot.series.push_back(
       staircase({labels_model ? "model" + suffix : "", Series::Kind::steps, colour}, axis, slice,
@@ -165,9 +170,12 @@ std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subj
   Plot plot{std::string{axis.name}, "", {}, std::string{axis.label}};
   std::set<std::string_view> units;
   for (const Subject &subject : subjects) {
-    const std::vector<Slice> slices = slices_along(axis, *subject.result);
+    std::vector<Slice> slices = slices_along(axis, *subject.result);
     if (slices.empty()) {
       continue;
+    }
+    if (subjects.size() > 1 && slices.back().size() > slices.front().size()) {
+      slices.erase(slices.begin());
     }
     const Request &request = slices.front().begin()->second->request;
     units.insert(name_of(unit_in(subject.result->device, request.kernel.mode)));

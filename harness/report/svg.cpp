@@ -69,15 +69,10 @@ std::string path_of(const Series &series, const Frame &frame) {
 }
 
 void add_path(Figure &figure, const Series &series, const std::string &path) {
-  // Later dots lie underneath, so they are larger, and show as rings where they coincide.
-  constexpr int sizes = 4;
-  figure.shapes +=
-      text("<path class=\"{} c{}\"{} d=\"{}\"/>\n",
-           kind_styles.at(static_cast<std::size_t>(series.kind)), series.colour % colours,
-           series.kind == Series::Kind::dots
-               ? text(" stroke-width=\"{}\"", 5.5 + (2.5 * (series.colour % sizes)))
-               : "",
-           path);
+  figure.shapes += text(
+      "<path class=\"{} c{}\"{} d=\"{}\"/>\n",
+      kind_styles.at(static_cast<std::size_t>(series.kind)), series.colour % colours,
+      series.kind == Series::Kind::dots ? text(" stroke-width=\"{}\"", series.dot_size) : "", path);
 }
 
 void add_legend(Figure &figure, const std::vector<const Series *> &drawn) {

@@ -36,6 +36,7 @@ struct Series {
   Kind kind = Kind::dots;
   int colour = 0;
   std::vector<Vertex> vertices{};
+  double dot_size = 0;
 };
 
 struct Plot {
