@@ -31,7 +31,9 @@ add_executable(cpu_device_test cpu_device_test.cpp)
 target_link_libraries(cpu_device_test PRIVATE residency_measure GTest::gtest_main)
 add_test(NAME cpu_device COMMAND cpu_device_test)
 # oneTBB's own library is not instrumented, so its synchronisation cannot be seen.
-target_compile_options(residency_cpu_workers PRIVATE $<$<STREQUAL:${RESIDENCY_SANITIZE},thread>:-fno-sanitize=thread>)
+if(RESIDENCY_SANITIZE STREQUAL "thread")
+  target_compile_options(residency_cpu_workers PRIVATE -fno-sanitize=thread)
+endif()
 
 if(RESIDENCY_FUZZ)
   target_compile_options(residency_binary PRIVATE -fsanitize=fuzzer-no-link)
