@@ -3,14 +3,16 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <cstdlib>
 #include <sstream>
 
 namespace residency {
 
-/// Checks a RapidCheck property with a fixed seed.
+/// Checks a RapidCheck property with a fixed seed. PROPERTY_SEED sets another.
 template <class Property> void expect_property(int cases, Property property) {
   rc::detail::TestParams parameters;
-  parameters.seed = 2027;
+  const char *seed = std::getenv("PROPERTY_SEED");
+  parameters.seed = seed != nullptr ? std::stoull(seed) : 2027;
   parameters.maxSuccess = cases;
   parameters.disableShrinking = true;
   const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);

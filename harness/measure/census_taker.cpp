@@ -181,8 +181,7 @@ void CensusTaker::survey() {
 }
 
 /// Twice the shortest window that counts as many as a very long one.
-int CensusTaker::calibrate(int streams) {
-  Attempt attempt = plainest_attempt(streams, long_window_polls);
+int CensusTaker::calibrate(Attempt attempt) {
   const auto waves_with = [&](int window_polls) {
     attempt.window_polls = window_polls;
     const Tally tally = count_until_sound(attempt);
@@ -210,7 +209,13 @@ int CensusTaker::window_polls(int streams) {
     return *m_settings.window_polls;
   }
   if (!m_window_polls_by_streams.contains(streams)) {
-    m_window_polls_by_streams[streams] = calibrate(streams);
+    Attempt attempt = plainest_attempt(streams, long_window_polls);
+    const int to_fill = calibrate(attempt);
+    // A stream can start late and unseen while the others are still filling the device.
+    attempt.launch.grid = 1;
+    attempt.grid_is_fixed = true;
+    m_window_polls_by_streams[streams] =
+        streams == 1 ? to_fill : std::max(to_fill, calibrate(attempt));
   }
   return m_window_polls_by_streams[streams];
 }

@@ -39,7 +39,7 @@ private:
   Tally count_until_sound(Attempt &attempt);
   std::vector<Tally> count_and_confirm(Attempt attempt);
   void survey();
-  int calibrate(int streams);
+  int calibrate(Attempt attempt);
   void require_undisturbed(const Tally &tally) const;
   void describe(Tally &tally, Point &point) const;
   [[nodiscard]] bool is_disturbed(const Tally &tally) const;

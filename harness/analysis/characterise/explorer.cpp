@@ -55,6 +55,10 @@ private:
   [[nodiscard]] Request request_for(const Pool &pool, int amount, int waves) const {
     Request request{.kernel = {.block = waves * m_wave_size}, .streams = m_streams};
     request.kernel.*pool.amount = amount;
+    if (pool.role == Role::vgprs && amount > info().vgprs.most) {
+      request.kernel.vgprs = info().vgprs.most;
+      request.kernel.agprs = amount - info().vgprs.most;
+    }
     return request;
   }
 
@@ -256,6 +260,18 @@ private:
       }
     }
     measure_all(requests);
+    // In a unified file, AGPRs reach steps that VGPRs alone cannot.
+    if (fitter().chip().architecture.agpr_file == AgprFile::unified) {
+      const int step = info().agprs.and_next ? 1 : info().agprs.step;
+      std::vector<int> totals;
+      for (int agprs = step; agprs <= info().agprs.most; agprs += step) {
+        totals.push_back(info().vgprs.most + agprs);
+      }
+      settle(all_pools().front(),
+             [&](const Architecture & /*one*/, const Architecture & /*other*/) {
+               return std::span{totals};
+             });
+    }
   }
 
   /// The plain points have shown uneven blocks with every slot free. These show them with few.

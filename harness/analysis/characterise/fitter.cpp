@@ -71,6 +71,7 @@ Fitter::Fitter(const Result &result, int simds_per_cu)
   detect_stall();
   fit_queue_limit();
   fit_slots_and_barriers();
+  fit_agpr_rule();
 }
 
 bool Fitter::may_fit_with(int waves_per_block) const {
@@ -129,7 +130,6 @@ void Fitter::check() {
 }
 
 Fit Fitter::finish() && {
-  fit_agpr_rule();
   std::vector<PoolFit> pool_fits;
   std::ranges::transform(all_pools(), std::back_inserter(pool_fits),
                          [&](const Pool &pool) { return fit_pool(pool); });

@@ -10,7 +10,7 @@ namespace residency {
 /// Infers constants from the points of a result. It reads neither the model's table nor the target.
 class Fitter {
 public:
-  /// Fits the queue limit, the slots and the barriers, on which the pools then rest.
+  /// Fits the queue limit, the slots, the barriers and the AGPR rule, on which the pools then rest.
   Fitter(const Result &result, int simds_per_cu);
 
   [[nodiscard]] const Chip &chip() const { return m_fit.chip; }
