@@ -165,7 +165,10 @@ private:
     const Advertised &advertised = m_info.identity.advertised;
     if (const int most = std::min(probe.max_block, advertised.threads_per_block);
         kernel.block > most) {
-      throw PointRefused(Status::unlaunchable,
+      // On AMD the block has been seen to fit by now, so the limit is the probe's and not the
+      // device's.
+      throw PointRefused(m_info.must_not_launch_misfits ? Status::unavailable
+                                                        : Status::unlaunchable,
                          text("the runtime allows this kernel at most {} threads per block", most));
     }
     if (kernel.lds_bytes > advertised.lds_per_block) {

@@ -49,6 +49,12 @@ class StandIn(Case):
         points = self.json("measure --block 512,576 --vgprs 256 --lds 0,65537", env=stand_in())["points"]
         self.assertEqual([point["status"] for point in points], ["ok"] + ["unlaunchable"] * 3)
 
+    def test_a_probe_s_own_launch_bound_is_no_evidence_about_the_device(self):
+        self.write("roomy.json", {"name": "roomy", "target": "gfx90a", "cus": 1,
+                                  "architecture": {"wave_size": 64, "simds_per_cu": 4, "waves_per_simd": 8}})
+        point, = self.json("measure --block 1024 --agprs 256", env=stand_in("./roomy.json"))["points"]
+        self.assertEqual(point["status"], "unavailable")
+
     def test_nothing_is_allocated_created_or_loaded_per_point(self):
         def calls(sizes):
             result = self.json(f"measure --block 256 --streams 2 --lds 1:{sizes}", env=stand_in(FAKE_HIP_LOG="log"))

@@ -7,7 +7,9 @@ namespace {
 
 Role role_of(const Kernel &kernel, const Kernel &plainest) {
   const bool more_vgprs = kernel.vgprs > plainest.vgprs;
-  const bool more_sgprs = kernel.sgprs > plainest.sgprs;
+  // Probes with AGPRs may come from hipRTC, whose compiler can need one more step of SGPRs.
+  const bool more_sgprs =
+      kernel.sgprs > plainest.sgprs + (kernel.agprs > 0 ? descriptor_sgpr_granule : 0);
   const bool more_registers = more_vgprs || kernel.agprs > 0;
   if (kernel.mode != Mode{} || (more_sgprs && more_registers) ||
       (kernel.lds_bytes > 0 && (more_sgprs || more_registers))) {
