@@ -75,8 +75,8 @@ public:
   void *as_device_sees(void *host_memory) const {
     Pointer pointer{};
     check(api(), api().host_device_pointer, &pointer, host_memory, 0U);
-    return reinterpret_cast<void *>(
-        pointer); // NOLINT(performance-no-int-to-ptr, readability-redundant-casting)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr, readability-redundant-casting)
+    return reinterpret_cast<void *>(pointer);
   }
 
   void add_stream() {
