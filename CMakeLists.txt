@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(residency VERSION 0.1.0 LANGUAGES CXX
+project(residency VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Measures how many waves and blocks a GPU really holds on each compute unit")
 
 option(RESIDENCY_TESTS "Build the tests" OFF)
 option(RESIDENCY_WERROR "Treat compiler warnings as errors" OFF)
+option(RESIDENCY_HIP "Build the HIP back end if its headers and a clang are found" ON)
 option(RESIDENCY_CUDA "Build the CUDA back end if the toolkit is found" ON)
 set(RESIDENCY_GPU_TARGETS "all" CACHE STRING "AMD targets to build probes for, such as gfx942;gfx1100")
 set(RESIDENCY_CUDA_TARGETS "all" CACHE STRING "NVIDIA targets to build probes for, such as sm_90")
@@ -20,8 +21,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_BUILD_RPATH "$ORIGIN/../lib/residency")
-set(CMAKE_INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
+# The build tree is laid out as an installation. A path of its own would be padded with an empty
+# entry, which makes the loader search the current folder.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/residency")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     "$<$<BOOL:${RESIDENCY_WERROR}>:-Werror>")

@@ -27,24 +27,26 @@ template <class Work> double median_seconds(int runs, Work work) {
   return times[times.size() / 2];
 }
 
-struct Run {
+struct Timing {
   double seconds = 0;
   std::vector<int> waves{};
+  std::size_t launched_points = 0;
 };
 
-Run time_suite(Measurer &measurer, const std::vector<Request> &requests, int runs) {
+Timing time_suite(Measurer &measurer, const std::vector<Request> &requests, int runs) {
   measurer.prepare(requests);
-  Run run;
+  Timing run;
   run.seconds = median_seconds(runs, [&] {
     run.waves.clear();
     for (const Request &request : requests) {
       run.waves.push_back(measurer.measure(request).waves);
     }
   });
+  run.launched_points = run.waves.size() - std::ranges::count(run.waves, 0);
   return run;
 }
 
-Run time_counter(Device &device, std::vector<Request> requests, int sleeps, int runs) {
+Timing time_counter(Device &device, std::vector<Request> requests, int sleeps, int runs) {
   for (Request &request : requests) {
     request.probe = Probe::counter;
   }
@@ -54,7 +56,7 @@ Run time_counter(Device &device, std::vector<Request> requests, int sleeps, int 
 
 /// Too short a sleep counts too few. Right means no more than 1% below the census, or below the
 /// grid where that is less. The counter can overshoot at any sleep, so that is not held against it.
-bool is_right(const Run &counter, const Run &census, const std::vector<Request> &requests,
+bool is_right(const Timing &counter, const Timing &census, const std::vector<Request> &requests,
               const DeviceIdentity &device) {
   for (std::size_t index = 0; index < requests.size(); ++index) {
     const Request &request = requests[index];
@@ -96,20 +98,21 @@ Exit run(std::span<char *> arguments) {
   };
   add("open_s", "start-up: open the device", open_s);
   add("calibrate_s",
-      text("start-up: survey, and calibrate a window of {} polls", measurer->window_polls(1)),
+      text("start-up: survey, and calibrate a window of {} polls",
+           measurer->window_polls(1).value_or(0)),
       calibrate_s);
 
-  const Run census = time_suite(*measurer, classic, 21);
+  const Timing census = time_suite(*measurer, classic, 21);
   add("classic_census_s", "classic by census", census.seconds);
-  const auto times_census = [&](const Run &counter) {
+  const auto times_census = [&](const Timing &counter) {
     return text("{:.0f}x the census{}", counter.seconds / census.seconds,
                 is_right(counter, census, classic, identity) ? "" : "; some totals are too low");
   };
-  const Run published = time_counter(*device, classic, Settings::published_sleeps, 1);
+  const Timing published = time_counter(*device, classic, Settings::published_sleeps, 1);
   add("classic_counter_s", "classic by counter, published sleep", published.seconds,
       times_census(published));
   for (int sleeps = 1; sleeps < Settings::published_sleeps; sleeps += divide_up(sleeps, 4)) {
-    if (const Run shortest = time_counter(*device, classic, sleeps, 3);
+    if (const Timing shortest = time_counter(*device, classic, sleeps, 3);
         is_right(shortest, census, classic, identity)) {
       add("classic_counter_shortest_s",
           text("classic by counter, shortest right sleep ({})", sleeps), shortest.seconds,
@@ -130,13 +133,15 @@ Exit run(std::span<char *> arguments) {
   const std::vector<Request> full = requests_of(suite_named("full"), device->info());
   measurer->prepare(full);
   const long launches_before = measurer->census_launches();
-  const double full_s = time_suite(*measurer, full, 1).seconds;
+  const Timing whole = time_suite(*measurer, full, 1);
+  const double full_s = whole.seconds;
   add("full_s",
-      text("full: {} points in {} launches", full.size(),
-           measurer->census_launches() - launches_before),
+      text("full: {} points, {} of them counted, in {} launches", full.size(),
+           whole.launched_points, measurer->census_launches() - launches_before),
       full_s);
-  const double point_s = full_s / static_cast<double>(full.size());
-  add("point_s", "mean point of full", point_s, ratio(point_s, empty_s));
+  const double point_s =
+      full_s / static_cast<double>(std::max<std::size_t>(1, whole.launched_points));
+  add("point_s", "mean counted point of full", point_s, ratio(point_s, empty_s));
   const auto slowest_classic_s = [&](int streams) {
     double slowest_s = 0;
     for (const Request &request : classic) {

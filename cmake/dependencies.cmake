@@ -12,11 +12,20 @@ find_library(RESIDENCY_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 find_library(RESIDENCY_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
 
 # Only HIP's prototypes are needed. The library is loaded on first use.
-set(rocm_roots "$ENV{ROCM_PATH}" /opt/rocm)
-find_path(RESIDENCY_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
-find_program(RESIDENCY_CLANG NAMES amdclang clang-22 clang-21 clang-20 clang-19 clang-18 clang-17 clang
-             HINTS ${rocm_roots} PATH_SUFFIXES llvm/bin bin
-             DOC "A clang with the AMDGPU back end, for the probes" REQUIRED)
+set(with_hip OFF)
+if(RESIDENCY_HIP)
+  set(rocm_roots "$ENV{ROCM_PATH}" /opt/rocm)
+  find_path(RESIDENCY_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include)
+  find_program(RESIDENCY_CLANG NAMES amdclang clang-22 clang-21 clang-20 clang-19 clang-18 clang-17 clang
+               HINTS ${rocm_roots} PATH_SUFFIXES llvm/bin bin
+               DOC "A clang with the AMDGPU back end, for the probes")
+  if(RESIDENCY_HIP_INCLUDE AND RESIDENCY_CLANG)
+    set(with_hip ON)
+  else()
+    message(WARNING "This build cannot measure AMD GPUs, which takes HIP's headers and clang 17 or later.")
+  endif()
+endif()
+message(STATUS "HIP back end: ${with_hip}")
 
 set(with_cuda OFF)
 if(RESIDENCY_CUDA)

@@ -1,7 +1,9 @@
 include(CMakePackageConfigHelpers)
 
 # The programs find the CPU module at ../lib/residency, so these folders are fixed.
-install(TARGETS residency residency-bench residency-speed RUNTIME DESTINATION bin)
+install(TARGETS residency residency-speed RUNTIME DESTINATION bin)
+# The portable tarball leaves this out, since it needs Google Benchmark's shared library.
+install(TARGETS residency-bench RUNTIME DESTINATION bin OPTIONAL)
 install(TARGETS residency_cpu_workers LIBRARY DESTINATION lib/residency)
 install(PROGRAMS scripts/measure_cluster.sbatch DESTINATION share/residency)
 install(FILES results/result.schema.json results/architecture.schema.json DESTINATION share/residency)

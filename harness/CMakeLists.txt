@@ -13,6 +13,13 @@ function(sources_in variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
+# A HIP runtime may need a newer libstdc++ than the system's, so a program must not load that one.
+add_library(residency_static_runtime INTERFACE)
+if(NOT RESIDENCY_SANITIZE)
+  target_link_options(residency_static_runtime INTERFACE
+                      -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
+
 add_layer(records SOURCES util/text.cpp model/architecture.cpp model/catalogue.cpp model/targets.cpp)
 target_include_directories(residency_records PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
@@ -28,25 +35,32 @@ add_layer(model SOURCES ${model_sources} USES residency_records)
 sources_in(util_sources util)
 list(REMOVE_ITEM util_sources util/text.cpp)
 add_layer(util SOURCES ${util_sources}
-          USES residency_records nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+          USES residency_records nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
+               "${RESIDENCY_ZLIB_LIBRARY}")
 target_compile_definitions(residency_util PUBLIC RESIDENCY_VERSION="${PROJECT_VERSION}")
 
 sources_in(binary_sources binary)
 add_layer(binary SOURCES ${binary_sources} USES residency_util
           "${RESIDENCY_ZSTD_LIBRARY}" "${RESIDENCY_ZLIB_LIBRARY}")
 target_include_directories(residency_binary SYSTEM PRIVATE "${RESIDENCY_MSGPACK_INCLUDE}")
+target_compile_definitions(residency_binary PRIVATE MSGPACK_NO_BOOST)
 
 sources_in(result_sources result)
 add_layer(result SOURCES ${result_sources} USES residency_util)
 
 add_library(residency_cpu_workers MODULE device/cpu_workers.cpp)
 target_include_directories(residency_cpu_workers PRIVATE .)
-target_link_libraries(residency_cpu_workers PRIVATE TBB::tbb)
+target_link_libraries(residency_cpu_workers PRIVATE TBB::tbb residency_static_runtime)
 set_target_properties(residency_cpu_workers PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/residency")
 
 sources_in(device_sources device device/sim)
 list(REMOVE_ITEM device_sources device/cpu_workers.cpp)
+if(with_hip)
+  list(REMOVE_ITEM device_sources device/no_hip.cpp)
+else()
+  list(REMOVE_ITEM device_sources device/hip_device.cpp device/hiprtc.cpp device/amd_probes.cpp)
+endif()
 if(with_cuda)
   list(REMOVE_ITEM device_sources device/no_cuda.cpp)
   set_source_files_properties(device/cuda_device.cpp PROPERTIES
@@ -56,7 +70,9 @@ else()
 endif()
 add_layer(device SOURCES ${device_sources} $<TARGET_OBJECTS:residency_probes>
           USES residency_binary residency_result)
-target_include_directories(residency_device SYSTEM PUBLIC "${RESIDENCY_HIP_INCLUDE}")
+if(with_hip)
+  target_include_directories(residency_device SYSTEM PUBLIC "${RESIDENCY_HIP_INCLUDE}")
+endif()
 target_compile_definitions(residency_device
   PUBLIC __HIP_PLATFORM_AMD__ __HIP_DISABLE_CPP_FUNCTIONS__
   PRIVATE RESIDENCY_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
@@ -85,8 +101,4 @@ add_layer(cli SOURCES ${cli_sources} USES residency_report CLI11::CLI11)
 add_library(residency::model ALIAS residency_model)
 
 add_executable(residency cli/main.cpp)
-target_link_libraries(residency PRIVATE residency_cli)
-if(NOT RESIDENCY_SANITIZE)
-  # A HIP runtime may need a newer libstdc++ than the system's, so ours must not load that one.
-  target_link_options(residency PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
-endif()
+target_link_libraries(residency PRIVATE residency_cli residency_static_runtime)

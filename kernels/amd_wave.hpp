@@ -6,6 +6,23 @@
 // AMD's intrinsics, from compiler builtins alone, so that no ROCm header is needed.
 // The build defines RESIDENCY_WAVE_SIZE: no macro or builtin gives it in every compiler.
 
+// ROCm 7.14 deprecates __hip_atomic_*, and clang has the scoped builtins only from version 18.
+#if __has_builtin(__scoped_atomic_load_n)
+#define RESIDENCY_LOAD __scoped_atomic_load_n
+#define RESIDENCY_STORE __scoped_atomic_store_n
+#define RESIDENCY_FETCH_ADD __scoped_atomic_fetch_add
+#define RESIDENCY_FETCH_MAX __scoped_atomic_fetch_max
+#define RESIDENCY_DEVICE_SCOPE __MEMORY_SCOPE_DEVICE
+#define RESIDENCY_SYSTEM_SCOPE __MEMORY_SCOPE_SYSTEM
+#else
+#define RESIDENCY_LOAD __hip_atomic_load
+#define RESIDENCY_STORE __hip_atomic_store
+#define RESIDENCY_FETCH_ADD __hip_atomic_fetch_add
+#define RESIDENCY_FETCH_MAX __hip_atomic_fetch_max
+#define RESIDENCY_DEVICE_SCOPE __HIP_MEMORY_SCOPE_AGENT
+#define RESIDENCY_SYSTEM_SCOPE __HIP_MEMORY_SCOPE_SYSTEM
+#endif
+
 namespace residency {
 
 constexpr Isa this_isa = Isa::parse(__amdgcn_processor__);
@@ -41,22 +58,22 @@ struct GpuWave {
   // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them.
   // Workgroup scope would let a load hit a stale first-level cache for ever.
   static RESIDENCY_STEP Word load(const Word *word) {
-    return in_sgpr(__hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT));
+    return in_sgpr(RESIDENCY_LOAD(word, __ATOMIC_RELAXED, RESIDENCY_DEVICE_SCOPE));
   }
   static RESIDENCY_STEP void store(Word *word, Word value) {
-    __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    RESIDENCY_STORE(word, value, __ATOMIC_RELAXED, RESIDENCY_DEVICE_SCOPE);
   }
   static RESIDENCY_STEP Word fetch_add(Word *word, Word value) {
-    return in_sgpr(__hip_atomic_fetch_add(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT));
+    return in_sgpr(RESIDENCY_FETCH_ADD(word, value, __ATOMIC_RELAXED, RESIDENCY_DEVICE_SCOPE));
   }
   static RESIDENCY_STEP void store_max(Word *word, Word value) {
-    __hip_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    RESIDENCY_FETCH_MAX(word, value, __ATOMIC_RELAXED, RESIDENCY_DEVICE_SCOPE);
   }
   static RESIDENCY_STEP Word load_host(const Word *word) {
-    return in_sgpr(__hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM));
+    return in_sgpr(RESIDENCY_LOAD(word, __ATOMIC_RELAXED, RESIDENCY_SYSTEM_SCOPE));
   }
   static RESIDENCY_STEP void store_host(Word *word, Word value) {
-    __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+    RESIDENCY_STORE(word, value, __ATOMIC_RELAXED, RESIDENCY_SYSTEM_SCOPE);
   }
   // NOLINTEND(readability-non-const-parameter)
   static RESIDENCY_STEP void fence() { __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent"); }

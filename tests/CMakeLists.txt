@@ -52,7 +52,7 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/cli")
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT
     "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_KERNEL_DIR=${RESIDENCY_KERNEL_DIR};TEST_CLANG=${RESIDENCY_CLANG}")
-  if(name MATCHES "^(faults|fuzz|inputs|inspect|predict|validate)$")
+  if(name MATCHES "^(faults|fuzz|inputs|released|inspect|predict|validate)$")
     set_tests_properties(cli_${name} PROPERTIES LABELS sanitized)
   endif()
 endforeach()

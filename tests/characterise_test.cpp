@@ -1,7 +1,7 @@
 #include "analysis/characterise/explorer.hpp"
 #include "analysis/characterise/questions.hpp"
 #include "device/sim/sim_device.hpp"
-#include "measure/sweep.hpp"
+#include "measure/run.hpp"
 #include "model/catalogue.hpp"
 #include "property.hpp"
 #include "util/text.hpp"
@@ -30,8 +30,7 @@ struct Characterised {
 
 Characterised characterised(Device &device) {
   Measurer measurer{device, {.window_polls = 4}};
-  Result result = begin_result(measurer, {}, "");
-  explore(measurer, result);
+  const Result result = explore(measurer).result;
   return {result, fit_result(result)};
 }
 

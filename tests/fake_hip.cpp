@@ -4,8 +4,13 @@
 //
 //   FAKE_HIP_DEVICES  simulated devices, with commas between (default: mi210)
 //   FAKE_HIP_FAIL     NAME:N makes the Nth call of that function fail
-//   FAKE_HIP_FAULT    KIND:N starts a fault at the Nth run of a probe: hang, lost, garbage, silent
-//   or slow FAKE_HIP_LOG      a file that gets a line for each call
+//   FAKE_HIP_FAULT    KIND:N starts hang, lost, garbage, silent or slow at the Nth run of a probe
+//   FAKE_HIP_LOG      a file that gets a line for each call
+//   FAKE_HIP_MAJOR    the version to answer as (default: 6)
+//   FAKE_HIP_QUEUES   the queues that the hardware runs at once (default: 24)
+//   FAKE_HIP_BAD_IDS  if set, the ID registers do not tell slots apart
+//
+// It miscounts CUs under HSA_COOP_CU_COUNT and ROC_GLOBAL_CU_MASK as ROCr and CLR do.
 
 #include "binary/code_object.hpp"
 #include "binary/elf_file.hpp"
@@ -60,6 +65,10 @@ std::pair<std::string, int> setting(const char *variable) {
   return {std::string{parts.front()}, whole_number(parts.back()).value_or(0)};
 }
 
+int number_in(const char *variable, int otherwise) {
+  return whole_number(environment_variable(variable)).value_or(otherwise);
+}
+
 struct Runtime {
   std::vector<Simulator> devices;
   int current = 0;
@@ -68,6 +77,9 @@ struct Runtime {
   std::pair<std::string, int> failure = setting("FAKE_HIP_FAIL");
   std::pair<std::string, int> fault = setting("FAKE_HIP_FAULT");
   int probe_runs = 0;
+  int major = number_in("FAKE_HIP_MAJOR", 6);
+  std::vector<bool> global_mask =
+      mask_bits(parse_cu_mask(environment_variable("ROC_GLOBAL_CU_MASK")));
   std::map<void *, std::vector<CacheLine>> memory;
   std::list<ihipModule_t> modules;
   std::list<ihipStream_t> streams;
@@ -83,6 +95,9 @@ struct Runtime {
          split(names.empty() ? "mi210" : std::string_view{names}, ',')) {
       SimDescription description = describe_simulated(std::string{name});
       description.layout = amd_layout(Isa::parse(description.chip.architecture.target.c_str()));
+      if (!environment_variable("FAKE_HIP_BAD_IDS").empty()) {
+        description.layout.slot.width = 1;
+      }
       devices.emplace_back(description);
     }
   }
@@ -123,6 +138,34 @@ void *allocate(Runtime &state, std::size_t bytes) {
   return address;
 }
 
+int reported_cus(const Runtime &state, const Chip &chip) {
+  if (!state.global_mask.empty()) {
+    const int bits = static_cast<int>(std::ranges::count(state.global_mask, true));
+    return chip.architecture.has_modes ? bits / 2 : bits;
+  }
+  const bool is_cooperative =
+      environment_variable("HSA_COOP_CU_COUNT") == "1" && chip.architecture.target == "gfx90a";
+  return is_cooperative ? round_down(chip.cus, 8) - 8 : chip.cus;
+}
+
+constexpr int shared_queues = 4;
+
+hipStream_t add_stream(Runtime &state, const std::vector<bool> &cu_mask) {
+  state.streams.push_back({cu_mask});
+  const int streams = static_cast<int>(state.streams.size());
+  const int queues = cu_mask.empty() ? std::min(streams, shared_queues) : streams;
+  require(queues < number_in("FAKE_HIP_QUEUES", 24), "leave a hardware queue for the runtime");
+  std::set<int> dies;
+  for (int bit = 0; std::cmp_less(bit, cu_mask.size()); ++bit) {
+    if (cu_mask[bit]) {
+      dies.insert(bit % state.chip().dies);
+    }
+  }
+  require(cu_mask.empty() || std::cmp_equal(dies.size(), state.chip().dies),
+          "a die with no CU hangs the queue");
+  return &state.streams.back();
+}
+
 void run_queued(Runtime &state) {
   Simulator &simulator = state.devices.at(state.current);
   try {
@@ -159,7 +202,7 @@ hipError_t hipInit(unsigned /*flags*/) {
 }
 
 hipError_t hipRuntimeGetVersion(int *version) {
-  return call(__func__, [&](Runtime &) { *version = 60'342'134; });
+  return call(__func__, [&](Runtime &state) { *version = (state.major * 10'000'000) + 342'134; });
 }
 
 hipError_t hipGetDeviceCount(int *count) {
@@ -173,7 +216,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
     *properties = {};
     chip.name.copy(properties->name, sizeof(properties->name) - 1);
     (limits.target + ":xnack-").copy(properties->gcnArchName, sizeof(properties->gcnArchName) - 1);
-    properties->multiProcessorCount = chip.cus;
+    properties->multiProcessorCount = reported_cus(state, chip);
     properties->warpSize = limits.wave_size;
     properties->maxThreadsPerBlock = 1024;
     properties->maxThreadsPerMultiProcessor = 2048;
@@ -231,13 +274,12 @@ hipError_t hipMemcpyDtoHAsync(void *destination, hipDeviceptr_t source, size_t b
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned /*flags*/) {
-  return call(__func__, [&](Runtime &state) { *stream = &state.streams.emplace_back(); });
+  return call(__func__, [&](Runtime &state) { *stream = add_stream(state, {}); });
 }
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask) {
-  return call(__func__, [&](Runtime &state) {
-    *stream = &state.streams.emplace_back(ihipStream_t{mask_bits({mask, words})});
-  });
+  return call(__func__,
+              [&](Runtime &state) { *stream = add_stream(state, mask_bits({mask, words})); });
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
@@ -291,10 +333,19 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 }
 
 /// Like the real one, it is often wrong.
-hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
-                                                              hipFunction_t /*function*/,
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t function,
                                                               int threads, size_t /*lds_bytes*/) {
-  return call(__func__, [&](Runtime &) { *blocks = 2048 / round_up(threads, 64); });
+  return call(__func__, [&](Runtime &state) {
+    // ROCm 7 believes that gfx10 has 256 VGPRs of 32 lanes, and fails where that gives no waves.
+    const Descriptor &descriptor = function->descriptor;
+    const bool has_small_file =
+        state.major >= 7 && state.chip().architecture.target.starts_with("gfx10");
+    if (has_small_file && descriptor.total_vgprs * descriptor.mode.wave_size > 256 * 32) {
+      return hipErrorUnknown;
+    }
+    *blocks = 2048 / round_up(threads, 64);
+    return hipSuccess;
+  });
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned grid_y,
@@ -304,7 +355,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
   require(grid_y * grid_z * block_y * block_z == 1 && extra == nullptr && stream != nullptr,
           "launch in one dimension on a stream");
   return call(__func__, [&](Runtime &state) {
-    require(state.queued_streams.insert(stream).second, "one launch on each stream");
+    state.queued_streams.insert(stream);
+    const int streams = static_cast<int>(state.queued_streams.size());
+    const bool is_masked = !stream->cu_mask.empty();
     const Descriptor &descriptor = function->descriptor;
     state.queued = {{.block = static_cast<int>(block),
                      .vgprs = descriptor.total_vgprs,
@@ -312,8 +365,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
                      .lds_bytes = static_cast<int>(lds_bytes),
                      .mode = descriptor.mode},
                     static_cast<int>(grid),
-                    stream->cu_mask.empty() ? 4 : max_streams,
-                    stream->cu_mask};
+                    is_masked ? streams : std::min(streams, shared_queues),
+                    is_masked ? stream->cu_mask : state.global_mask};
     if (function->name.find("census") != std::string::npos) {
       state.census_arguments.push_back(*static_cast<CensusArguments *>(arguments[0]));
     } else if (function->name.find("counter") != std::string::npos) {

@@ -58,6 +58,8 @@ TEST(location, what_linux_says_of_the_gpu) {
     std::ofstream{root / file} << contents;
   };
   EXPECT_THAT(why_no_amd_gpu(root), HasSubstr("there is no /dev/kfd"));
+  create("dev/dxg");
+  EXPECT_THAT(why_no_amd_gpu(root), HasSubstr("this is WSL"));
   create("dev/kfd");
   EXPECT_THAT(why_no_amd_gpu(root), HasSubstr("there is no /dev/dri/renderD*"));
   create("dev/dri/renderD128");
@@ -73,11 +75,19 @@ TEST(location, what_linux_says_of_the_gpu) {
 
   create("sys/class/kfd/kfd/topology/nodes/1/properties",
          "location_id 49408\ndomain 0\ngfx_target_version 110003\n");
+  // An MI300X, whose figures are those of rocprofiler's recorded agent.
   create("sys/class/kfd/kfd/topology/nodes/2/properties",
-         "location_id 768\ndomain 0\ngfx_target_version 90010\n");
-  EXPECT_EQ(hardware_target(root, 0, 0xc1, 0), "gfx1103");
-  EXPECT_EQ(hardware_target(root, 0, 3, 0), "gfx90a");
-  EXPECT_EQ(hardware_target(root, 1, 3, 0), std::nullopt);
+         "simd_count 1216\nsimd_per_cu 4\nlocation_id 768\ndomain 0\ngfx_target_version 90402\n"
+         "hive_id 18446744073709551615\nnum_cp_queues 24\nnum_xcc 8\n");
+  const KfdNode bare = kfd_node(root, 0, 0xc1, 0).value_or(KfdNode{});
+  EXPECT_EQ(bare.target, "gfx1103");
+  EXPECT_FALSE(bare.cus || bare.dies || bare.queues);
+  const KfdNode mi300x = kfd_node(root, 0, 3, 0).value_or(KfdNode{});
+  EXPECT_EQ(mi300x.target, "gfx942");
+  EXPECT_EQ(mi300x.cus, 304);
+  EXPECT_EQ(mi300x.dies, 8);
+  EXPECT_EQ(mi300x.queues, 24);
+  EXPECT_FALSE(kfd_node(root, 1, 3, 0));
 
   create("proc/sys/kernel/osrelease", "6.8.0-alices-build\n");
   EXPECT_EQ(amd_driver_version(root), "amdgpu of Linux 6.8.0");

@@ -1,10 +1,10 @@
-#include "analysis/consistency.hpp"
 #include "analysis/judge.hpp"
 #include "benchmarks/suites.hpp"
 #include "device/open_device.hpp"
 #include "device/sim/sim_device.hpp"
 #include "measure/measurer.hpp"
 #include "model/catalogue.hpp"
+#include "result/consistency.hpp"
 
 #include <gmock/gmock.h>
 
@@ -85,6 +85,15 @@ TEST(measurer, a_count_that_never_closes_is_a_timeout_and_no_number) {
   const Point point = Measurer{*open_simulated_device(description)}.measure({.kernel = {64}});
   EXPECT_EQ(point.status, Status::timeout);
   EXPECT_EQ(point.waves, 0);
+}
+
+TEST(measurer, a_refused_point_is_no_launch) {
+  const auto device = open_device("sim:mi210");
+  Measurer measurer{*device, {.window_polls = 4}};
+  const long launches = measurer.census_launches();
+  const Point point = measurer.measure({.kernel = {1024, 256}});
+  EXPECT_EQ(point.refused_by, Refuser::runtime);
+  EXPECT_EQ(measurer.census_launches(), launches);
 }
 
 TEST(measurer, simulator_and_model_agree_across_the_catalogue) {

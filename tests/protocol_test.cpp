@@ -11,9 +11,50 @@
 namespace residency {
 namespace {
 
+/// A simulated device whose runtime gives any answer that it is told to.
+class WithRuntime final : public Device {
+public:
+  WithRuntime(const SimDescription &description, std::optional<int> blocks_per_cu)
+      : m_device(open_simulated_device(description)), m_blocks_per_cu(blocks_per_cu) {}
+
+  [[nodiscard]] const DeviceInfo &info() const override { return m_device->info(); }
+  Request resolve(const Request &request) override { return m_device->resolve(request); }
+  std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) override {
+    return m_blocks_per_cu;
+  }
+  int census(const Launch &launch, int quiet_polls) override {
+    Launch dispatched = launch;
+    if (cut_launches > 0) {
+      --cut_launches;
+      dispatched.grid = cut_at_blocks;
+    }
+    return m_device->census(dispatched, quiet_polls);
+  }
+  Census last_census(bool wants_every_detail) override {
+    return m_device->last_census(wants_every_detail);
+  }
+  CounterTotals counter(const Launch &launch, int sleeps) override {
+    return m_device->counter(launch, sleeps);
+  }
+
+  int cut_launches = 0;  ///< So many of the next launches pause for good,
+  int cut_at_blocks = 0; ///< after this many blocks.
+
+private:
+  std::unique_ptr<Device> m_device;
+  std::optional<int> m_blocks_per_cu;
+};
+
 struct Scene {
   SimDescription device;
   Request request;
+  int runtime_blocks_per_cu = 0; ///< Nearly always wrong. -1 for no answer.
+
+  [[nodiscard]] Point measured() const {
+    WithRuntime gpu{device, runtime_blocks_per_cu < 0 ? std::nullopt
+                                                      : std::optional{runtime_blocks_per_cu}};
+    return Measurer{gpu}.measure(request);
+  }
 
   [[nodiscard]] int capacity(int streams) const {
     const Occupancy occupancy = predict(device.chip.architecture, request.kernel);
@@ -33,7 +74,8 @@ Scene any_scene() {
             .polls_between_streams = any_of({0, 5, 300}),
             .seed = any_between(1, 1'000'000)}},
           {.kernel = {any_between(1, 512), any_between(8, 100), 0, 32, any_of({0, 5000, 30'000})},
-           .streams = any_between(1, 6)}};
+           .streams = any_between(1, 6)},
+          any_of({-1, 0, 1, 2, 3, 4, 8, 1000})};
 }
 
 TEST(protocol, no_single_census_counts_too_many) {
@@ -42,15 +84,15 @@ TEST(protocol, no_single_census_counts_too_many) {
     scene.device.behaviour.pause_percent = 50;
     scene.device.behaviour.pause_polls = any_between(1, 200);
     const auto device = open_simulated_device(scene.device);
-    const Census census = device->census({scene.request, any_between(1, 500)}, any_between(1, 50));
-    RC_ASSERT(static_cast<int>(census.records.size()) <= scene.capacity(scene.request.streams));
+    const int waves = device->census({scene.request, any_between(1, 500)}, any_between(1, 50));
+    RC_ASSERT(waves <= scene.capacity(scene.request.streams));
   });
 }
 
 TEST(protocol, slow_dispatch_late_streams_and_shared_queues_are_counted_exactly) {
   expect_property(300, [] {
     const Scene scene = any_scene();
-    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    const Point point = scene.measured();
     RC_ASSERT(point.is_sound() && point.saturated);
     RC_ASSERT(point.waves == scene.capacity(scene.request.streams));
   });
@@ -61,7 +103,7 @@ TEST(protocol, a_stream_later_than_any_window_is_shown_as_absent) {
     Scene scene = any_scene();
     scene.request.streams = 2;
     scene.device.behaviour.polls_between_streams = 100'000;
-    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    const Point point = scene.measured();
     RC_ASSERT(point.has(Mark::absent_streams));
     RC_ASSERT(point.waves == scene.capacity(1));
   });
@@ -74,7 +116,7 @@ TEST(protocol, moved_and_preempted_waves_give_an_exact_count_or_a_flag) {
     Scene scene = any_scene();
     scene.device.behaviour.move_percent = any_of({0, 20, 100});
     scene.device.behaviour.preempt_percent = any_of({0, 20, 100});
-    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    const Point point = scene.measured();
     const int capacity = scene.capacity(scene.request.streams);
     RC_ASSERT(point.waves <= capacity);
     RC_ASSERT(point.waves == capacity || !point.is_sound());
@@ -91,12 +133,43 @@ TEST(protocol, frequent_long_pauses_in_dispatch_seldom_go_unseen) {
     Scene scene = any_scene();
     scene.device.behaviour.pause_percent = any_of({10, 50});
     scene.device.behaviour.pause_polls = any_between(10, 900);
-    const Point point = Measurer{*open_simulated_device(scene.device)}.measure(scene.request);
+    const Point point = scene.measured();
     RC_ASSERT(point.waves <= scene.capacity(scene.request.streams));
     unseen +=
         point.waves < scene.capacity(scene.request.streams) && !point.has(Mark::varies) ? 1 : 0;
   });
-  EXPECT_LE(unseen, 3);
+  EXPECT_LE(unseen, 1);
+}
+
+TEST(protocol, a_pause_at_the_runtime_s_answer_does_not_prove_it) {
+  WithRuntime gpu{describe_simulated("mi210"), 5};
+  Measurer measurer{gpu};
+  const Request request{.kernel = {256}};
+  measurer.prepare({&request, 1});
+  gpu.cut_at_blocks = 5 * 104;
+  // Once it has seen one pause, two in a row at the same count do not deceive it either.
+  for (const int pauses : {1, 2}) {
+    gpu.cut_launches = pauses;
+    const Point point = measurer.measure(request);
+    EXPECT_EQ(point.blocks, 8 * 104) << pauses;
+    EXPECT_TRUE(point.marks.empty()) << pauses;
+  }
+}
+
+TEST(protocol, a_slow_device_gives_the_right_count_or_none) {
+  int counted = 0;
+  int timed_out = 0;
+  expect_property(60, [&] {
+    Scene scene = any_scene();
+    scene.device.behaviour = {.blocks_per_poll = any_of({4, 16, 100}),
+                              .polls_per_dispatch = any_between(300, 8000)};
+    const Point point = scene.measured();
+    RC_ASSERT(point.status == Status::timeout ||
+              point.waves == scene.capacity(scene.request.streams));
+    ++(point.status == Status::ok ? counted : timed_out);
+  });
+  EXPECT_GT(counted, 5);
+  EXPECT_GT(timed_out, 5);
 }
 
 TEST(protocol, the_tally_finds_partial_and_split_blocks_and_garbage) {

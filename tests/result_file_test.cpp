@@ -1,6 +1,6 @@
 #include "benchmarks/suites.hpp"
 #include "device/open_device.hpp"
-#include "measure/sweep.hpp"
+#include "measure/run.hpp"
 #include "result/result_file.hpp"
 
 #include <gtest/gtest.h>
@@ -21,8 +21,8 @@ TEST(result_file, everything_written_is_read_back) {
                                   {Probe::counter, {256}},
                                   {.kernel = {.block = 96, .agprs = 8, .mode = {64}}}},
                                  "a \"suite\"");
-    run_sweep(measurer, result,
-              [](std::size_t done, std::size_t total) { return done + 1 < total; });
+    const auto all_but_one = [](std::size_t done, std::size_t total) { return done + 1 < total; };
+    result = run_sweep(measurer, result, all_but_one).result;
     result.software.environment["GPU_MAX_HW_QUEUES"] = "2";
     Locations shuffled = result.points[1].locations.value_or(Locations{});
     ++shuffled.waves_by_simd.at(0);

@@ -27,7 +27,7 @@ Check check_grid_that_fits(Measurer &measurer) {
 
 Check check_lds(Measurer &measurer) {
   const DeviceIdentity &device = measurer.identity();
-  const std::string name = "LDS that allows one block per CU gives one";
+  const std::string name = "LDS that allows one block per CU gives no more";
   if (device.advertised.lds_per_block == 0) {
     return {name, Outcome::skipped, "this device has no LDS"};
   }
@@ -39,26 +39,52 @@ Check check_lds(Measurer &measurer) {
   }
   const Point point =
       measurer.measure({.kernel = {.block = device.wave_size, .lds_bytes = bytes, .mode = mode}});
+  // Some CUs may get none: RDNA deals small blocks to an engine eight at a time, and waits when
+  // that engine is full.
   const int cus = cus_in(device, mode);
-  return judged(name, point,
-                point.blocks == cus &&
-                    (!point.locations || point.locations->blocks_per_cu.max() == 1),
+  const bool none_holds_two =
+      point.locations ? point.locations->blocks_per_cu.max() == 1 : point.blocks <= cus;
+  return judged(name, point, point.saturated && none_holds_two,
                 text("{} blocks of {} bytes on {} CUs", point.blocks, bytes, cus));
 }
 
-Check check_counter(Device &device, Settings settings, const Point &census) {
+Check check_longer_window(Device &device, Settings settings, const Point &full,
+                          std::optional<int> window_polls) {
+  const std::string name = "a longer window and repeats give the same count";
+  if (!full.is_sound() || !window_polls) {
+    return {name, Outcome::skipped, "there is no count to repeat"};
+  }
+  settings.repeats = 5;
+  settings.window_polls = std::min(4 * *window_polls, Settings::max_window_polls);
+  const Point again = Measurer{device, settings}.measure(full.request);
+  return judged(name, again, again.waves == full.waves && !again.has(Mark::varies),
+                text("{} waves", joined(again.repeat_waves)));
+}
+
+Check check_locations(const DeviceIdentity &device, const Point &full) {
+  const std::string name = "locations are distinct, and cover every CU";
+  if (!full.locations) {
+    return judged(name, full, false, full.reason);
+  }
+  const Distribution &waves = full.locations->waves_per_cu;
+  const int reported = device.advertised.cus;
+  return judged(name, full, !full.has(Mark::idle_cus),
+                text("{} to {} waves on each of {}, in {}{}", waves.min(), waves.max(),
+                     counted(device.cus, name_of(device.unit)), counted(device.engines, "engine"),
+                     reported != 0 ? text("; the runtime reports {}", reported) : ""));
+}
+
+/// The published sleep outlasts any window, so this also shows a device too slow to calibrate.
+Check check_counter(Measurer &measurer, const Point &census) {
+  const std::string name = "the counter agrees with the census, within 1%";
+  if (!census.is_sound()) {
+    return {name, Outcome::skipped, "there is no census to compare it with"};
+  }
   Request request = census.request;
   request.probe = Probe::counter;
-  request.grid = std::clamp(2 * census.blocks, 1, Settings::max_grid);
-  // It counts too few until its first waves outsleep the dispatch of the last.
-  Point point;
-  for (settings.counter_sleeps = 100;
-       settings.counter_sleeps < Settings::published_sleeps && point.waves < census.waves;
-       settings.counter_sleeps *= 4) {
-    point = Measurer{device, settings}.measure(request);
-  }
-  return judged("the counter agrees with the census, within 1%", point,
-                100 * std::abs(point.waves - census.waves) <= census.waves,
+  request.grid = std::min(2 * census.blocks, Settings::max_grid);
+  const Point point = measurer.measure(request);
+  return judged(name, point, 100 * std::abs(point.waves - census.waves) <= census.waves,
                 text("counter {} waves, census {}", point.waves, census.waves));
 }
 
@@ -66,31 +92,15 @@ Check check_counter(Device &device, Settings settings, const Point &census) {
 
 std::vector<Check> selftest(Device &device, const Settings &settings) {
   Measurer measurer{device, settings};
-  const DeviceIdentity &identity = measurer.identity();
-  const Request filling{.kernel = {.block = identity.wave_size}};
-  const Point full = measurer.measure(filling);
-
-  Settings patient = settings;
-  patient.repeats = 5;
-  patient.window_polls = std::min(4 * measurer.window_polls(1), Settings::max_window_polls);
-  const Point again = Measurer{device, patient}.measure(filling);
-
+  const Point full = measurer.measure({.kernel = {.block = measurer.identity().wave_size}});
+  const std::optional<int> window_polls = measurer.window_polls(1);
   return {check_grid_that_fits(measurer),
           judged("a full device turns blocks away", full, full.saturated,
-                 text("{} waves, with a window of {} polls", full.waves, measurer.window_polls(1))),
-          judged("a longer window and repeats give the same count", again,
-                 again.waves == full.waves && !again.has(Mark::varies),
-                 text("{} waves", joined(again.repeat_waves))),
-          judged("locations are distinct, and cover every CU", full,
-                 full.locations && !full.has(Mark::idle_cus),
-                 full.locations
-                     ? text("{} to {} waves on each of {}, in {}",
-                            full.locations->waves_per_cu.min(), full.locations->waves_per_cu.max(),
-                            counted(identity.cus, name_of(identity.unit)),
-                            counted(identity.engines, "engine"))
-                     : full.reason),
+                 text("{} waves, with a window of {} polls", full.waves, window_polls.value_or(0))),
+          check_longer_window(device, settings, full, window_polls),
+          check_locations(measurer.identity(), full),
           check_lds(measurer),
-          check_counter(device, settings, full)};
+          check_counter(measurer, full)};
 }
 
 } // namespace residency

@@ -1,12 +1,15 @@
 #include "analysis/characterise/explorer.hpp"
 #include "cli/progress.hpp"
+#include "cli/run_ending.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
-#include "measure/sweep.hpp"
+#include "measure/run.hpp"
+#include "measure/saving.hpp"
 #include "report/characterisation_output.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 #include <filesystem>
@@ -14,8 +17,7 @@
 namespace residency {
 namespace {
 
-/// Nothing if it was interrupted. The search cannot be resumed, and takes a second to run again.
-std::optional<Result> measure_device(const DeviceChoice &choice) {
+Run explore_device(const DeviceChoice &choice) {
   const auto device = choice.open();
   if (device->info().vgprs.most == 0) {
     throw InputError(
@@ -23,17 +25,7 @@ std::optional<Result> measure_device(const DeviceChoice &choice) {
   }
   Progress progress;
   Measurer measurer{*device, choice.settings};
-  Result result = begin_result(measurer, {}, "characterise");
-  bool went_on = true;
-  try {
-    explore(measurer, result, [&](std::size_t done, std::size_t most) {
-      return went_on = progress.update(done, most);
-    });
-  } catch (const InputError &error) {
-    throw DeviceError(text("{}. The GPU may be busy; run `residency selftest`", error.what()));
-  }
-  progress.clear();
-  return went_on ? std::optional{result} : std::nullopt;
+  return explore(measurer, std::bind_front(&Progress::update, &progress));
 }
 
 } // namespace
@@ -51,38 +43,34 @@ Exit run_characterise(Command &command) {
   command.exclude("--from", {"--device", "--result", "--cu-mask", "--window", "--timeout"});
   command.parse();
 
-  if (saved.empty() && measurements.empty() && !output.empty() &&
-      !std::filesystem::is_other(output)) {
+  OutputPlan plan{{saved, choice.simulation_file()}};
+  plan.add_named(output);
+  plan.add_named(measurements);
+  if (saved.empty() && measurements.empty() && !output.empty() && !is_stream(output)) {
     measurements = std::filesystem::path{output}.replace_extension(".result.json");
+    plan.add_implied(measurements, "characterise", is_saved_exploration);
   }
-  if (!output.empty() && output == measurements) {
-    throw InputError("-o and --result name the same file");
+
+  const Run run = saved.empty() ? explore_device(choice) : Run{read_result(saved)};
+  Exit status = save_and_report(run, measurements);
+  if (run.ending != Ending::finished) {
+    return status;
   }
-  for (const std::string &path : {output, measurements}) {
-    if (!path.empty()) {
-      require_writable(path);
-      require_not_an_input(path, {saved, simulated_name(choice.id).value_or("")});
+  const Fit fit = fit_result(run.result);
+  if (!fit.unexplained.empty()) {
+    status = std::max(status, Exit::check_failed);
+    if (!output.empty()) {
+      print_aside(text("{} was not written, because no constants fit.\n", output));
     }
-  }
-  const std::optional<Result> result = saved.empty() ? measure_device(choice) : read_result(saved);
-  if (!result) {
-    return Exit::interrupted;
-  }
-  if (!measurements.empty()) {
-    write_atomically(measurements, result_text(*result));
-    print_aside(text("Wrote {}\n", measurements));
-  }
-  const Fit fit = fit_result(*result);
-  const bool is_fitted = fit.unexplained.empty();
-  if (!output.empty() && is_fitted) {
-    write_atomically(output, characterisation_json(*result, fit));
-    print_aside(text("Wrote {}\n", output));
   } else if (!output.empty()) {
-    print_aside(text("{} was not written, because no constants fit.\n", output));
+    write_output(output, characterisation_json(run.result, fit));
+    print_aside(is_stream(output) ? "" : text("Wrote {}\n", output));
   }
-  print(command.wants_json() ? characterisation_json(*result, fit)
-                             : characterisation_text(*result, fit));
-  return is_fitted ? Exit::done : Exit::check_failed;
+  if (!is_standard_output(output) && !is_standard_output(measurements)) {
+    print(command.wants_json() ? characterisation_json(run.result, fit)
+                               : characterisation_text(run.result, fit));
+  }
+  return status;
 }
 
 } // namespace residency

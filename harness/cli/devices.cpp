@@ -14,19 +14,20 @@ Exit run_devices(Command &command) {
   command.parse();
 
   const GpuList list = list_gpus();
-  Table table{{"<device", "<name", "<target", "units", "<runtime", "<driver"}};
+  Table table{{"<device", "<name", "<target", "units", "<runtime", "<driver", "<library"}};
   Json gpus = Json::array();
   for (const DeviceInfo &gpu : list.gpus) {
     const DeviceIdentity &device = gpu.identity;
     table.add({device.id, device.name, device.target, counted(device.cus, name_of(device.unit)),
-               gpu.software.runtime, gpu.software.driver});
+               gpu.software.runtime, gpu.software.driver, gpu.runtime_library});
     gpus.push_back({{"id", device.id},
                     {"name", device.name},
                     {"target", device.target},
                     {"unit", name_of(device.unit)},
                     {"cus", device.cus},
                     {"runtime", gpu.software.runtime},
-                    {"driver", gpu.software.driver}});
+                    {"driver", gpu.software.driver},
+                    {"library", gpu.runtime_library}});
   }
   if (command.wants_json()) {
     print(indented_json(

@@ -6,6 +6,7 @@
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 #include <filesystem>
@@ -26,7 +27,7 @@ Exit run_import(Command &command) {
   command.parse();
 
   const std::string contents = read_text(input, 16 * mebibyte);
-  require_not_an_input(output, {input});
+  OutputPlan{{input}}.add_named(output);
   const auto chip = device.empty() ? find_device(std::filesystem::path{input}.stem().string())
                                    : chip_named(device);
   if (!chip) {
@@ -36,10 +37,13 @@ Exit run_import(Command &command) {
   Result result = import_counter_output(contents, printable(input), *chip);
   result.credit = printable(credit);
   if (!output.empty()) {
-    write_atomically(output, result_text(result));
+    save_result(output, result);
   }
-  print(command.wants_json() ? result_text(result)
-                             : measurement_text(result, Judge{result.device, result.settings}));
+  if (!is_standard_output(output)) {
+    print(command.wants_json() ? result_text(result)
+                               : measurement_text(result, Judge{result.device, result.settings}));
+  }
+
   return Exit::done;
 }
 

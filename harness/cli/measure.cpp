@@ -1,13 +1,17 @@
 #include "benchmarks/suites.hpp"
 #include "cli/measure_plan.hpp"
 #include "cli/progress.hpp"
+#include "cli/run_ending.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
-#include "measure/sweep.hpp"
+#include "measure/run.hpp"
+#include "measure/saving.hpp"
 #include "report/measurement_text.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/json_output.hpp"
+#include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 #include <filesystem>
@@ -19,145 +23,126 @@ namespace fs = std::filesystem;
 
 void list_suites(bool as_json) {
   Table table{{"<suite", "<points"}};
-  std::vector<std::string> entries;
+  Json suites;
   for (const Suite &suite : all_suites()) {
     table.add({std::string{suite.name}, std::string{suite.description}});
-    entries.push_back(
-        text(R"({{"name": "{}", "description": "{}"}})", suite.name, suite.description));
+    suites.push_back({{"name", suite.name}, {"description", suite.description}});
   }
-  print(as_json ? text("{{\"suites\": [\n  {}\n]}}\n", joined(entries, ",\n  ")) : table.plain());
+  print(as_json ? indented_json({{"suites", suites}}) : table.plain());
 }
 
-std::string with_tag(const fs::path &path, std::string_view tag) {
-  return fs::path{path}.replace_filename(
-      text("{}{}{}", path.stem().string(), tag, path.extension().string()));
-}
-
-/// An unfinished result never replaces another file.
-std::string path_for_unfinished(const std::string &output) {
-  std::string path = output;
-  for (int number = 1; fs::is_regular_file(path) && !fs::is_empty(path); ++number) {
-    path = with_tag(output, number == 1 ? ".partial" : text(".partial{}", number));
-  }
-  return path;
-}
-
-void require_room_for_records(const Result &result) {
-  const long long waves = static_cast<long long>(result.pending.size()) * result.device.cus *
-                          result.device.advertised.waves_per_cu;
-  if (result.settings.keep_records && waves > max_raw_waves) {
-    throw InputError(
-        text("--raw could keep {} records here, and the limit is {}. Measure fewer points", waves,
-             max_raw_waves));
-  }
-}
-
-struct Job {
+struct Options {
   DeviceChoice device;
   MeasurePlan plan;
+  ArchitectureChoice architecture;
   std::string output;
-  std::optional<Result> resumed;
-  bool replaces_resumed = false;
+  std::string resumed_path;
+  bool as_json = false;
+
+  /// What is being resumed is not among these, since finishing it replaces it.
+  [[nodiscard]] std::vector<std::string> inputs() const {
+    return {device.simulation_file(), plan.like_file(), architecture.path};
+  }
 };
 
-/// Gives what was measured to `show`, and saves it, however the sweep ends.
-Exit run_job(const Job &job, const std::function<void(const Result &)> &show) {
-  if (!job.output.empty()) {
-    require_writable(job.output);
-    require_not_an_input(job.output,
-                         {simulated_name(job.device.id).value_or(""), job.plan.like_file()});
-  }
-  const auto device = job.device.open();
+Run measure_device(const Options &options, std::optional<Result> unfinished = {}) {
+  const auto device = options.device.open();
   std::vector<Request> requests;
-  if (!job.resumed) {
-    requests = job.plan.requests_for(device->info());
+  if (!unfinished) {
+    requests = options.plan.requests_for(device->info());
   }
   Progress progress;
-  Measurer measurer{*device, job.device.settings};
-  Result result = job.resumed ? *job.resumed
-                              : begin_result(measurer, std::move(requests), job.plan.suite_name());
-  require_same_setup(result, measurer);
-  require_room_for_records(result);
+  Measurer measurer{*device, options.device.settings};
+  Result result = unfinished
+                      ? resume_result(measurer, *std::move(unfinished))
+                      : begin_result(measurer, std::move(requests), options.plan.suite_name());
+  return run_sweep(measurer, std::move(result), std::bind_front(&Progress::update, &progress));
+}
 
-  Exit status = Exit::done;
-  const auto report = [&](const std::exception &error, Exit as) {
-    progress.clear();
-    print_aside(text("residency: {}\n", error.what()));
-    status = std::max(status, as);
-  };
-  try {
-    run_sweep(measurer, result, std::bind_front(&Progress::update, &progress));
-    status = result.pending.empty() ? Exit::done : Exit::interrupted;
-  } catch (const DeviceError &error) {
-    report(error, Exit::device_failed);
+/// Takes the device and the settings from the result.
+Result read_unfinished(Options &options) {
+  if (options.resumed_path.empty()) {
+    throw InputError("--resume needs the file to finish");
   }
-  progress.clear();
-  const auto was_prevented = [](const Point &point) {
-    return point.status == Status::timeout || point.status == Status::disturbed;
-  };
-  if (std::ranges::none_of(result.points, &Point::is_sound) &&
-      std::ranges::any_of(result.points, was_prevented)) {
-    report(
-        DeviceError{
-            "no point could be counted. Stop other work on the GPU, and run `residency selftest`"},
-        Exit::device_failed);
+  Result result = read_result(options.resumed_path);
+  if (result.origin == Origin::imported) {
+    throw InputError(text("{} was imported, so there is nothing to resume", options.resumed_path));
   }
+  if (options.device.id.empty()) {
+    options.device.id = result.device.id;
+  }
+  if (options.output.empty()) {
+    options.output = options.resumed_path;
+  }
+  options.device.settings = result.settings;
+  return result;
+}
 
-  std::string note;
-  if (!result.pending.empty()) {
-    note = text("Stopped with {} left.", counted(std::ssize(result.pending), "point"));
+Exit measure_one(const Options &options, std::optional<Result> unfinished) {
+  OutputPlan{options.inputs()}.add_named(options.output);
+  const std::optional<Chip> constants = options.architecture.path.empty()
+                                            ? options.device.simulated_constants()
+                                            : options.architecture.read();
+  const Run run = measure_device(options, std::move(unfinished));
+  const Exit status = save_and_report(run, options.output, options.resumed_path);
+  if (run.ending == Ending::out_of_memory || is_standard_output(options.output)) {
+    return status;
   }
-  if (!job.output.empty()) {
-    const bool may_replace = result.pending.empty() || job.replaces_resumed;
-    const std::string path = may_replace ? job.output : path_for_unfinished(job.output);
-    try {
-      write_atomically(path, result_text(result));
-      note += result.pending.empty() ? text("Wrote {}", path)
-                                     : text(" To finish: residency measure --resume {}", path);
-    } catch (const InputError &error) {
-      report(error, Exit::bad_input);
-    }
+  if (options.as_json) {
+    save_result("-", run.result);
+  } else {
+    print(measurement_text(run.result, Judge{run.result.device, run.result.settings, constants}));
   }
-  show(result);
-  print_aside(note.empty() ? "" : note + '\n');
   return status;
 }
 
-void set_up_resume(Job &job, const std::string &path) {
-  const std::string &input = path.empty() ? job.output : path;
-  if (input.empty()) {
-    throw InputError("--resume needs the file to finish");
+/// A file for each GPU, unless there is no output or it is a stream.
+std::map<std::string, std::string> plan_files(const Options &options,
+                                              const std::vector<std::string> &ids) {
+  OutputPlan plan{options.inputs()};
+  std::map<std::string, std::string> path_by_id;
+  if (options.output.empty() || is_stream(options.output)) {
+    plan.add_named(options.output);
+    return path_by_id;
   }
-  const Result &result = job.resumed.emplace(read_result(input));
-  if (result.origin == Origin::imported) {
-    throw InputError(text("{} was imported, so there is nothing to resume", input));
+  for (const std::string &id : ids) {
+    path_by_id[id] = fs::is_directory(options.output)
+                         ? (fs::path{options.output} / (folded(id) + ".json")).string()
+                         : with_tag(options.output, "-" + folded(id));
+    plan.add_implied(path_by_id[id], "measure", is_saved_sweep);
   }
-  job.device.id = job.device.id.empty() ? result.device.id : job.device.id;
-  job.device.settings = result.settings;
-  job.output = job.output.empty() ? input : job.output;
-  job.replaces_resumed = job.output == input;
+  return path_by_id;
 }
 
 /// One GPU that fails does not keep the others from being measured.
-Exit run_on_all(const Job &job, const std::function<void(const Result &)> &show) {
+Exit measure_all(Options options) {
+  const std::vector<std::string> ids = gpu_ids();
+  std::map<std::string, std::string> path_by_id = plan_files(options, ids);
+  const std::optional<Chip> constants = options.architecture.read();
+  const bool prints_json = options.as_json || is_standard_output(options.output);
+
   Exit status = Exit::done;
-  for (const std::string &id : gpu_ids()) {
-    Job one = job;
-    one.device.id = id;
-    if (fs::is_directory(job.output)) {
-      one.output = fs::path{job.output} / (folded(id) + ".json");
-    } else if (!job.output.empty()) {
-      one.output = with_tag(job.output, "-" + folded(id));
-    }
+  std::vector<Result> results;
+  for (auto id = ids.begin(); id != ids.end() && status != Exit::interrupted; ++id) {
+    options.device.id = *id;
     try {
-      status = std::max(status, run_job(one, show));
+      Run run = measure_device(options);
+      status = std::max(status, save_and_report(run, path_by_id[*id]));
+      const Result &result = results.emplace_back(std::move(run.result));
+      if (!prints_json) {
+        const Judge judge{result.device, result.settings, constants};
+        print(text("{}: {}\n", *id, measurement_text(result, judge)));
+      }
     } catch (const DeviceError &error) {
-      print_aside(text("residency: {}: {}\n", id, error.what()));
+      print_aside(text("residency: {}: {}\n", *id, error.what()));
       status = Exit::device_failed;
     }
-    if (status == Exit::interrupted) {
-      break;
-    }
+  }
+  if (is_stream(options.output) && !is_standard_output(options.output)) {
+    save_results(options.output, results);
+  }
+  if (prints_json) {
+    save_results("-", results);
   }
   return status;
 }
@@ -165,14 +150,14 @@ Exit run_on_all(const Job &job, const std::function<void(const Result &)> &show)
 } // namespace
 
 Exit run_measure(Command &command) {
-  Job job;
-  Settings &settings = job.device.settings;
-  ArchitectureChoice architecture;
+  Options options;
+  Settings &settings = options.device.settings;
   std::optional<std::string> resume;
   bool list = false;
-  job.device.declare(command, ", or all");
-  job.plan.declare(command);
-  command.word("-o,--output", "FILE", job.output, "Write the result file");
+  options.device.declare(command, ", or all");
+  options.plan.declare(command);
+  command.word("-o,--output", "FILE", options.output,
+               "Write the result file; - is standard output");
   command.flag("--list", list, "List the suites");
   command.number("--repeat", settings.repeats, 1, Settings::max_repeats,
                  "Measure each point this many times");
@@ -183,7 +168,7 @@ Exit run_measure(Command &command) {
   command.flag("--raw", settings.keep_records, "Keep every wave's record in the result");
   command.optional_word("--resume", "[FILE]", resume,
                         "Finish an interrupted result (default: that of -o)");
-  architecture.declare(command);
+  options.architecture.declare(command);
   // A resumed sweep keeps the points and settings that it was begun with.
   command.exclude("--resume", {"--suite", "--probe", "--block", "--streams", "--vgprs", "--agprs",
                                "--sgprs", "--lds", "--wave-size", "--cu-mode", "--like", "--repeat",
@@ -193,34 +178,20 @@ Exit run_measure(Command &command) {
     list_suites(command.wants_json());
     return Exit::done;
   }
-  job.plan.check();
-  if (resume) {
-    set_up_resume(job, *resume);
-  }
-
-  const auto constants =
-      architecture.path.empty() ? job.device.simulated_constants() : architecture.read();
-  const bool on_all = lower_case(job.device.id) == "all";
-  std::vector<std::string> json_results;
-  const auto show = [&](const Result &result) {
-    if (!command.wants_json()) {
-      print(text("{}{}{}", on_all ? result.device.id + ": " : "",
-                 measurement_text(result, Judge{result.device, result.settings, constants}),
-                 on_all ? "\n" : ""));
-    } else if (on_all) {
-      json_results.push_back(result_text(result));
-    } else {
-      print(result_text(result));
+  options.plan.check();
+  options.as_json = command.wants_json();
+  if (lower_case(options.device.id) == "all") {
+    if (resume) {
+      throw InputError("--resume finishes one file, so it cannot be used with --device all");
     }
-  };
-  if (on_all && resume) {
-    throw InputError("--resume finishes one file, so it cannot be used with --device all");
+    return measure_all(options);
   }
-  const Exit status = on_all ? run_on_all(job, show) : run_job(job, show);
-  if (on_all && command.wants_json()) {
-    print(text("[\n{}]\n", joined(json_results, ",\n")));
+  std::optional<Result> unfinished;
+  if (resume) {
+    options.resumed_path = resume->empty() ? options.output : *resume;
+    unfinished = read_unfinished(options);
   }
-  return status;
+  return measure_one(options, std::move(unfinished));
 }
 
 } // namespace residency

@@ -8,6 +8,9 @@
 #include "report/table.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
+#include "util/json_output.hpp"
+#include "util/output.hpp"
+#include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 namespace residency {
@@ -20,14 +23,12 @@ void list_names(bool as_json) {
     table.add({text("  {}", calculator.name), std::string{calculator.description}});
     calculators.push_back(calculator.name);
   }
-  print(
-      as_json
-          ? text(
-                "{{\"targets\": [\"{}\"],\n \"devices\": [\"{}\"],\n \"calculators\": [\"{}\"]}}\n",
-                joined(target_names(), "\", \""), joined(device_names(), "\", \""),
-                joined(calculators, "\", \""))
-          : text("Targets:\n{}Devices:\n{}{}", wrapped(joined(target_names(), " "), "  "),
-                 wrapped(joined(device_names(), " "), "  "), table.plain()));
+  print(as_json ? indented_json({{"targets", target_names()},
+                                 {"devices", device_names()},
+                                 {"calculators", calculators}})
+
+                : text("Targets:\n{}Devices:\n{}{}", wrapped(joined(target_names(), " "), "  "),
+                       wrapped(joined(device_names(), " "), "  "), table.plain()));
 }
 
 void read_block(const std::string &typed, PredictQuestion &question) {
@@ -85,11 +86,12 @@ Exit run_predict(Command &command) {
     read_block(block, question);
   }
   if (!page.empty()) {
-    if (!lower_case(page).ends_with(".html")) {
+    if (!lower_case(page).ends_with(".html") && !is_stream(page)) {
       throw InputError("-o writes the calculator page, so its name ends in .html. To save an "
                        "answer, redirect the output");
     }
-    write_atomically(page, calculator_page(chip, kernel));
+    OutputPlan{{architecture.path}}.add_named(page);
+    write_output(page, calculator_page(PageWriter::predict, chip, kernel));
     report_written({page}, command);
     return Exit::done;
   }

@@ -37,7 +37,11 @@ void handle_signals(void (*handler)(int)) {
 
 Progress::Progress() : m_is_terminal(isatty(STDERR_FILENO) != 0) { handle_signals(request_stop); }
 
-Progress::~Progress() { handle_signals(SIG_DFL); }
+Progress::~Progress() {
+  if (m_has_drawn) {
+    print_aside("\r\033[K");
+  }
+}
 
 bool Progress::update(std::size_t done, std::size_t total) {
   const auto now = std::chrono::steady_clock::now();
@@ -49,12 +53,6 @@ bool Progress::update(std::size_t done, std::size_t total) {
     m_has_drawn = true;
   }
   return stop_requests == 0;
-}
-
-void Progress::clear() {
-  if (std::exchange(m_has_drawn, false)) {
-    print_aside("\r\033[K");
-  }
 }
 
 } // namespace residency

@@ -5,8 +5,8 @@
 
 namespace residency {
 
-/// For the length of a sweep: draws a bar if standard error is a terminal, and turns the first
-/// SIGINT, SIGTERM or SIGHUP into a request to stop.
+/// Draws a bar for the length of a run, if standard error is a terminal. From its start, the first
+/// SIGINT, SIGTERM or SIGHUP is only a request to stop, so that the run is still saved.
 class Progress {
 public:
   Progress();
@@ -16,7 +16,6 @@ public:
 
   /// Returns whether to go on.
   bool update(std::size_t done, std::size_t total);
-  void clear();
 
 private:
   std::chrono::steady_clock::time_point m_drawn_at;

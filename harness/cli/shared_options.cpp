@@ -6,6 +6,7 @@
 #include "util/files.hpp"
 #include "util/json_input.hpp"
 #include "util/json_output.hpp"
+#include "util/output.hpp"
 #include "util/text.hpp"
 
 namespace residency {
@@ -36,6 +37,9 @@ void declare_mode(Command &command, Mode &mode) {
 }
 
 void report_written(const std::vector<std::string> &paths, const Command &command) {
+  if (std::ranges::any_of(paths, is_standard_output)) {
+    return; // That holds the output, and nothing else.
+  }
   print(command.wants_json() ? indented_json({{"written", paths}})
                              : text("Wrote {}\n", joined(paths, "\nWrote ")));
 }

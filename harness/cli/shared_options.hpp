@@ -17,6 +17,9 @@ struct DeviceChoice {
   void declare(Command &command, const std::string &more_devices = "");
   [[nodiscard]] std::unique_ptr<Device> open() const;
 
+  /// The path in sim:FILE, or nothing.
+  [[nodiscard]] std::string simulation_file() const { return simulated_name(id).value_or(""); }
+
   /// The constants of a simulated device's file, which the model has no other way to know.
   [[nodiscard]] std::optional<Chip> simulated_constants() const;
 };

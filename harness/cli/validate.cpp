@@ -7,9 +7,8 @@
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/json_output.hpp"
+#include "util/output.hpp"
 #include "util/text.hpp"
-
-#include <filesystem>
 
 namespace residency {
 namespace {
@@ -32,11 +31,11 @@ void write_template(const std::string &path, const Result &result, const Command
     print(command.wants_json() ? indented_json({{"template", csv}}) : csv);
     return;
   }
-  if (std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path)) {
+  if (holds_something(path)) {
     throw InputError(
         text("{} exists, and may hold your predictions. Remove it or choose another name", path));
   }
-  write_atomically(path, predictions_template(result));
+  write_output(path, predictions_template(result));
   report_written({path}, command);
 }
 
@@ -95,7 +94,8 @@ std::string result_section(const Result &result, const Judge &judge,
   const Table disagreements =
       disagreement_table(result, judge, scores, options.has_chosen() ? SIZE_MAX : most_unasked);
   const auto unusable = std::ranges::count(result.points, false, &Point::can_judge);
-  return text("{}\n\n{}{}{}\n", headline(result), scoreboard(scores).plain(),
+  return text("{}\n\n{}{}{}\n", headline(result),
+              scoreboard(scores).plain() + refusals_sentence(result),
               unusable == 0
                   ? ""
                   : text("Left out, for lack of a sound count: {}.\n", counted(unusable, "point")),
@@ -152,11 +152,13 @@ Exit run_validate(Command &command) {
   Json disagreements = Json::array();
   std::string sections;
   bool any_simulated = false;
+  std::ptrdiff_t refused = 0;
   for (const std::string &path : paths) {
     const Result result = read_result(path);
     const Judge judge{result.device, result.settings, constants};
     const std::vector<Score> scores = scores_of(result, judge, options);
     add_to_totals(totals, scores);
+    refused += refused_by_runtime(result);
     for (const Score &each : scores) {
       if (command.wants_json()) {
         add_disagreements(path, result, each, disagreements);
@@ -174,6 +176,7 @@ Exit run_validate(Command &command) {
   if (command.wants_json()) {
     print(indented_json({{"evidence", !any_simulated},
                          {"note", any_simulated ? Json(no_evidence) : Json()},
+                         {"refused_by_runtime", refused},
                          {"scores", scores_json(totals)},
                          {"disagreements", disagreements}}));
   } else if (options.markdown) {

@@ -22,7 +22,18 @@ std::string no_permission(std::string_view node) {
               node);
 }
 
+/// Under WSL the GPU belongs to Windows, which lends it through /dev/dxg.
+bool is_wsl(const fs::path &root) {
+  std::error_code ignored;
+  return fs::exists(root / "dev/dxg", ignored) && !fs::exists(root / "dev/kfd", ignored);
+}
+
 } // namespace
+
+fs::path system_root() {
+  const std::string root = environment_variable("RESIDENCY_SYSTEM_ROOT");
+  return root.empty() ? "/" : root;
+}
 
 std::string why_no_amd_gpu(const fs::path &root) {
   std::string filters;
@@ -32,6 +43,10 @@ std::string why_no_amd_gpu(const fs::path &root) {
       filters +=
           text("{}={} may be hiding it, so try without that; besides, ", name, in_quotes(value));
     }
+  }
+  if (is_wsl(root)) {
+    return filters + "this is WSL, where the GPU is reached through /dev/dxg. That takes AMD's "
+                     "Windows driver and its ROCm runtime for WSL. See what rocminfo says";
   }
   std::error_code ignored;
   if (!fs::exists(root / "dev/kfd", ignored)) {
@@ -59,26 +74,38 @@ std::string why_no_amd_gpu(const fs::path &root) {
                    "what rocminfo says";
 }
 
-std::optional<std::string> hardware_target(const fs::path &root, int domain, int bus, int device) {
+std::optional<KfdNode> kfd_node(const fs::path &root, int domain, int bus, int device) {
   std::error_code ignored;
   for (const auto &node :
        fs::directory_iterator{root / "sys/class/kfd/kfd/topology/nodes", ignored}) {
-    std::map<std::string, long long> properties;
+    std::map<std::string, int> properties;
     std::ifstream file{node.path() / "properties"};
     for (std::string name, value; file >> name >> value;) {
       properties[name] = whole_number(value).value_or(0);
     }
     // location_id is bus, device and function; gfx_target_version is decimal pairs.
-    const long long version = properties["gfx_target_version"];
-    if (version != 0 && properties["domain"] == domain &&
-        properties["location_id"] / 8 == (bus * 32) + device) {
-      return text("gfx{}{:x}{:x}", version / 10'000, version / 100 % 100, version % 100);
+    const int version = properties["gfx_target_version"];
+    if (version == 0 || properties["domain"] != domain ||
+        properties["location_id"] / 8 != (bus * 32) + device) {
+      continue;
     }
+    const auto if_listed = [](int value) {
+      return value > 0 ? std::optional{value} : std::nullopt;
+    };
+    const int simds_per_cu = properties["simd_per_cu"];
+    return KfdNode{.target =
+                       text("gfx{}{:x}{:x}", version / 10'000, version / 100 % 100, version % 100),
+                   .cus = if_listed(simds_per_cu > 0 ? properties["simd_count"] / simds_per_cu : 0),
+                   .dies = if_listed(properties["num_xcc"]),
+                   .queues = if_listed(properties["num_cp_queues"])};
   }
   return std::nullopt;
 }
 
 std::string amd_driver_version(const fs::path &root) {
+  if (is_wsl(root)) {
+    return "Windows, through WSL";
+  }
   if (const std::string version = system_line(root / "sys/module/amdgpu/version");
       !version.empty()) {
     return "amdgpu " + version;

@@ -16,7 +16,7 @@ void CensusHost::arm(bool is_armed) {
   std::atomic_ref{m_mailbox->armed_epoch}.store(is_armed ? m_epoch : 0);
 }
 
-std::size_t CensusHost::finish() {
+int CensusHost::finish() {
   if (std::atomic_ref{m_mailbox->closed_epoch}.load() != m_epoch++) {
     throw DeviceError("the probe ended without closing its count, so it did not run or cannot "
                       "write to host memory; run `residency selftest` and report its output");
@@ -27,7 +27,8 @@ std::size_t CensusHost::finish() {
                            "another program is using the GPU, stop it",
                            counted_waves, max_records));
   }
-  return counted_waves;
+  m_records = counted_waves;
+  return static_cast<int>(counted_waves);
 }
 
 } // namespace residency

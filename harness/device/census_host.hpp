@@ -21,14 +21,18 @@ public:
   /// Tells the closer that every stream's launch is queued.
   void arm(bool is_armed = true);
 
-  /// Once every wave has left, gives the number of records and moves on to the next census.
-  std::size_t finish();
+  /// Once every wave has left, gives the number counted and moves on to the next census.
+  int finish();
+
+  /// The number of records that the last census left.
+  [[nodiscard]] std::size_t records() const { return m_records; }
 
 private:
   Arena *m_arena;
   Mailbox *m_device_mailbox;
   Mailbox *m_mailbox;
   Word m_epoch = 1;
+  std::size_t m_records = 0;
 };
 
 } // namespace residency

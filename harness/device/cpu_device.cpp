@@ -59,17 +59,21 @@ public:
       throw PointRefused(Status::unavailable, "this device has no LDS");
     }
     if (request.kernel.block > m_info.identity.wave_size) {
-      throw PointRefused(Status::unlaunchable, "a block has at most 1024 threads");
+      throw PointRefused(Refuser::runtime, "a block has at most 1024 threads");
     }
     return within_ranges(m_info, request);
   }
 
-  Census census(const Launch &launch, int quiet_polls) override {
+  int census(const Launch &launch, int quiet_polls) override {
     m_census.arm();
     run(launch, [&](const CpuWave &wave, int stream) {
       run_census(wave, m_census.arguments(stream, quiet_polls));
     });
-    const std::size_t waves = m_census.finish();
+    return m_census.finish();
+  }
+
+  Census last_census(bool /*wants_every_detail*/) override {
+    const std::size_t waves = m_census.records();
     return {{m_arena->records.waves, waves}, {m_arena->details, waves}};
   }
 

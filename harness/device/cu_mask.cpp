@@ -36,7 +36,7 @@ std::vector<bool> mask_bits(std::span<const std::uint32_t> cu_mask) {
   return bits;
 }
 
-void apply_cu_mask(std::span<const std::uint32_t> cu_mask, DeviceIdentity &device) {
+void apply_cu_mask(std::span<const std::uint32_t> cu_mask, int dies, DeviceIdentity &device) {
   const std::vector<bool> bits = mask_bits(cu_mask);
   if (bits.empty()) {
     return;
@@ -49,8 +49,17 @@ void apply_cu_mask(std::span<const std::uint32_t> cu_mask, DeviceIdentity &devic
     throw InputError(text("--cu-mask sets bit {}, but {} has only {} {}s", highest, device.id,
                           device.cus, name_of(device.unit)));
   }
+  // Blocks go to every die in turn, so those of a die with no CU would never run.
+  std::vector<bool> die_has_cu(dies);
+  for (int bit = 0; bit <= highest; ++bit) {
+    die_has_cu[bit % dies] = die_has_cu[bit % dies] || bits[bit];
+  }
+  if (const auto empty = std::ranges::find(die_has_cu, false); empty != die_has_cu.end()) {
+    throw InputError(text("--cu-mask leaves die {} of {} with no CU, which would hang the queue. "
+                          "Bits go round the {} dies, so set at least one for each, as in {:#x}",
+                          empty - die_has_cu.begin(), device.id, dies, (1U << dies) - 1));
+  }
   device.cus = static_cast<int>(std::ranges::count(bits, true));
-  device.hardware_queues = max_streams; // Each masked stream has a queue of its own.
 }
 
 } // namespace residency

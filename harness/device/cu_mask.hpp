@@ -16,7 +16,7 @@ std::vector<std::uint32_t> parse_cu_mask(std::string_view hexadecimal);
 std::vector<bool> mask_bits(std::span<const std::uint32_t> cu_mask);
 
 /// Makes `device` describe what the mask leaves. Throws InputError if it names a CU that is not
-/// there.
-void apply_cu_mask(std::span<const std::uint32_t> cu_mask, DeviceIdentity &device);
+/// there, or leaves one of the `dies` with none.
+void apply_cu_mask(std::span<const std::uint32_t> cu_mask, int dies, DeviceIdentity &device);
 
 } // namespace residency

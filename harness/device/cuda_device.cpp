@@ -18,7 +18,7 @@ struct CudaApi {
 
   static constexpr Status success = CUDA_SUCCESS;
   static constexpr Status not_ready = CUDA_ERROR_NOT_READY;
-  static constexpr Status invalid_value = CUDA_ERROR_INVALID_VALUE;
+
   static constexpr Status out_of_resources = CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   static constexpr unsigned coherent_host_flags = CU_MEMHOSTALLOC_DEVICEMAP;
   static constexpr std::string_view monitor = "nvidia-smi, dmesg";
@@ -157,6 +157,7 @@ DeviceInfo describe(int ordinal) {
   const std::string library = api.library.path().filename();
   info.software.driver =
       "NVIDIA " + library.substr(std::min(library.find_first_of("0123456789"), library.size()));
+  info.runtime_library = api.library.path();
   return info;
 }
 

@@ -30,12 +30,22 @@ struct DeviceInfo {
 
   /// AMD's runtime queues a block that no CU can hold, and the queue then faults or hangs.
   bool must_not_launch_misfits = false;
+  /// No more CUs than this can run waves. The runtime's own count can be too low.
+  std::optional<int> most_cus{};
+  int most_streams = max_streams; ///< Creating more would oversubscribe the hardware's queues.
+  std::string runtime_library{};  ///< Its path, which can name the user and so enters no result.
 };
 
 /// One point cannot be measured. The sweep keeps the reason and goes on.
 struct PointRefused : std::runtime_error {
   PointRefused(Status why, const std::string &reason) : std::runtime_error(reason), status(why) {}
+
+  /// The block cannot launch.
+  PointRefused(Refuser by, const std::string &reason)
+      : std::runtime_error(reason), status(Status::unlaunchable), refused_by(by) {}
+
   Status status;
+  std::optional<Refuser> refused_by;
 };
 
 /// The same grid on each of the request's streams.
@@ -61,7 +71,7 @@ public:
 
   [[nodiscard]] virtual const DeviceInfo &info() const = 0;
 
-  /// Compiles, loads and creates all that these requests need, so that no point has to.
+  /// Compiles and loads the probes of these requests, so that no point has to.
   virtual void prepare(std::span<const Request> /*requests*/) {}
 
   /// The request with the register counts of the kernel that will run. Throws PointRefused.
@@ -70,9 +80,13 @@ public:
   /// What the runtime's own calculator says of a resolved request, if there is one.
   virtual std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) { return {}; }
 
-  /// These two throw PointRefused.
-  virtual Census census(const Launch &launch, int quiet_polls) = 0;
+  /// Runs a census to its end, and returns the waves that it counted. Throws PointRefused.
+  virtual int census(const Launch &launch, int quiet_polls) = 0;
 
+  /// Fetches what the last census left on the device, which costs about as much as its launch.
+  virtual Census last_census(bool wants_every_detail) = 0;
+
+  /// Throws PointRefused.
   virtual CounterTotals counter(const Launch &launch, int sleeps) = 0;
 
   /// Launches a kernel that does nothing on each stream, and waits for them.

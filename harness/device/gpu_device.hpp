@@ -17,8 +17,8 @@ template <class Api> class GpuDevice final : public Device {
 public:
   GpuDevice(const Api &api, int ordinal, DeviceInfo info, std::unique_ptr<ProbeStore> probes,
             const DeviceOptions &options)
-      : m_probes(std::move(probes)), m_runtime(api, ordinal, options), m_info(std::move(info)),
-        m_arena(m_runtime.allocate_on_device(sizeof(Arena))),
+      : m_probes(std::move(probes)), m_runtime(api, ordinal, options, info.most_streams),
+        m_info(std::move(info)), m_arena(m_runtime.allocate_on_device(sizeof(Arena))),
         m_host(static_cast<HostMemory *>(m_runtime.allocate_on_host(sizeof(HostMemory)))),
         m_census(reinterpret_cast<Arena *>(m_arena), // NOLINT(performance-no-int-to-ptr)
                  static_cast<Mailbox *>(m_runtime.as_device_sees(m_host)), &m_host->mailbox) {
@@ -39,9 +39,7 @@ public:
 
   void prepare(std::span<const Request> requests) override {
     std::map<Key, Request> distinct;
-    int streams = 1;
     for (const Request &request : requests) {
-      streams = std::max(streams, request.streams);
       distinct.emplace(key_of(request), request);
     }
     std::vector<Request> possible;
@@ -52,7 +50,6 @@ public:
     for (const Request &request : possible) {
       unless_refused([&] { loaded(request); });
     }
-    need_streams(streams);
   }
 
   Request resolve(const Request &request) override {
@@ -68,18 +65,22 @@ public:
     return m_runtime.occupancy(loaded(request).function, request.kernel);
   }
 
-  Census census(const Launch &launch, int quiet_polls) override {
+  int census(const Launch &launch, int quiet_polls) override {
     // One stream has no other to wait for, so it works even where launches block.
     m_census.arm(launch.request.streams == 1);
     launch_on_each_stream(launch,
                           [&](int stream) { return m_census.arguments(stream, quiet_polls); });
     m_census.arm();
     m_runtime.wait(launch.request.streams);
-    const std::size_t waves = m_census.finish();
+    return m_census.finish();
+  }
+
+  Census last_census(bool wants_every_detail) override {
+    const std::size_t waves = m_census.records();
     Records &records = m_host->records;
     m_runtime.copy_to_host(&records, m_arena + offsetof(Arena, records),
                            offsetof(Records, waves) + (waves * sizeof(WaveRecord)));
-    if (!launch.wants_every_detail) {
+    if (!wants_every_detail) {
       return {{records.waves, waves}, {&records.closer_detail, 1}};
     }
     m_runtime.copy_to_host(m_host->details.data(), m_arena + offsetof(Arena, details),
@@ -152,7 +153,7 @@ private:
 
   /// A runtime gives a stream its queue on first use, which takes milliseconds.
   void need_streams(int streams) {
-    while (m_runtime.streams() < streams) {
+    while (m_runtime.streams() < std::min(streams, m_info.most_streams)) {
       m_runtime.add_stream();
       m_runtime.launch(m_empty, m_runtime.streams() - 1, 1, {.block = 1}, nullptr);
       m_runtime.wait(m_runtime.streams());
@@ -165,15 +166,17 @@ private:
     const Advertised &advertised = m_info.identity.advertised;
     if (const int most = std::min(probe.max_block, advertised.threads_per_block);
         kernel.block > most) {
+      const std::string reason =
+          text("the runtime allows this kernel at most {} threads per block", most);
       // On AMD the block has been seen to fit by now, so the limit is the probe's and not the
       // device's.
-      throw PointRefused(m_info.must_not_launch_misfits ? Status::unavailable
-                                                        : Status::unlaunchable,
-                         text("the runtime allows this kernel at most {} threads per block", most));
+      throw m_info.must_not_launch_misfits ? PointRefused(Status::unavailable, reason)
+                                           : PointRefused(Refuser::runtime, reason);
     }
+
     if (kernel.lds_bytes > advertised.lds_per_block) {
       throw PointRefused(
-          Status::unlaunchable,
+          Refuser::runtime,
           text("the runtime allows a block at most {} bytes of LDS", advertised.lds_per_block));
     }
     need_streams(launch.request.streams);

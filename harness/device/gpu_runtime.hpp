@@ -35,8 +35,9 @@ template <class Api> class GpuRuntime {
 public:
   using Function = typename Api::Function;
 
-  GpuRuntime(const Api &api, int ordinal, DeviceOptions options)
-      : m_api(&api), m_options(std::move(options)) {
+  /// Streams numbered past `most_streams` take turns on the first ones, as on a shared queue.
+  GpuRuntime(const Api &api, int ordinal, DeviceOptions options, int most_streams)
+      : m_api(&api), m_options(std::move(options)), m_most_streams(most_streams) {
     api.select(ordinal);
   }
   GpuRuntime(const GpuRuntime &) = delete;
@@ -95,22 +96,21 @@ public:
     return function;
   }
 
-  /// Nothing if the runtime calls the question invalid.
+  /// Nothing if the call fails, as HIP's does whenever its own arithmetic gives no waves. A device
+  /// that is really lost fails the launch that follows.
   std::optional<int> occupancy(Function function, const Kernel &kernel) const {
     int blocks = 0;
     const auto status = api().occupancy.call(&blocks, function, kernel.block, kernel.lds_bytes);
-    if (status != Api::success && status != Api::invalid_value) {
-      throw_call_error(api(), api().occupancy.name, status);
-    }
-    return status == Api::success ? std::optional{blocks} : std::nullopt;
+    const bool is_answer = status == Api::success && blocks >= 0 && blocks <= max_block_threads;
+    return is_answer ? std::optional{blocks} : std::nullopt;
   }
 
   void launch(Function function, int stream, int grid, const Kernel &kernel, void *arguments) {
-    const auto status =
-        api().launch.call(function, grid, 1, 1, kernel.block, 1, 1, kernel.lds_bytes,
-                          m_streams[stream], arguments != nullptr ? &arguments : nullptr, nullptr);
+    const auto status = api().launch.call(function, grid, 1, 1, kernel.block, 1, 1,
+                                          kernel.lds_bytes, m_streams[stream % m_most_streams],
+                                          arguments != nullptr ? &arguments : nullptr, nullptr);
     if (status == Api::out_of_resources && !m_work_is_queued && arguments != nullptr) {
-      throw PointRefused(Status::unlaunchable,
+      throw PointRefused(Refuser::runtime,
                          text("the runtime refused the launch: {}", api().name_of_status(status)));
     }
     if (status != Api::success) {
@@ -134,7 +134,7 @@ public:
   void wait(int streams, double expected_s = 0) {
     m_work_is_queued = true;
     const auto start = std::chrono::steady_clock::now();
-    for (int stream = 0; stream < streams;) {
+    for (int stream = 0; stream < std::min(streams, m_most_streams);) {
       const auto status = api().query_stream.call(m_streams[stream]);
       if (status == Api::success) {
         ++stream;
@@ -169,6 +169,7 @@ private:
 
   const Api *m_api;
   DeviceOptions m_options;
+  int m_most_streams;
   std::vector<typename Api::Stream> m_streams;
   std::map<const std::string *, typename Api::Module> m_modules;
   std::vector<std::function<void()>> m_releases;

@@ -19,7 +19,7 @@ struct HipApi {
 
   static constexpr Status success = hipSuccess;
   static constexpr Status not_ready = hipErrorNotReady;
-  static constexpr Status invalid_value = hipErrorInvalidValue;
+
   static constexpr Status out_of_resources = hipErrorLaunchOutOfResources;
   static constexpr unsigned coherent_host_flags = hipHostMallocMapped | hipHostMallocCoherent;
   static constexpr std::string_view monitor = "amd-smi, dmesg";

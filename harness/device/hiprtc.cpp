@@ -3,10 +3,11 @@
 #include "binary/code_object.hpp"
 #include "device/embedded.hpp"
 #include "device/hip_api.hpp"
+#include "util/checksum.hpp"
 #include "util/files.hpp"
+#include "util/output.hpp"
 
 #include <hip/hiprtc.h>
-#include <zlib.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -115,8 +116,7 @@ fs::path cache_folder() {
 
 /// A cache file starts with all that went into it and a checksum, so it cannot be the wrong one.
 std::string cache_header(const std::string &key, std::string_view image) {
-  return text("{}\n{:08x}\n", key,
-              crc32_z(0, reinterpret_cast<const Bytef *>(image.data()), image.size()));
+  return text("{}\n{}\n", key, checksum_of(image));
 }
 
 } // namespace
@@ -148,7 +148,7 @@ CompiledProbes compile_probes(const std::string &target, Mode mode, std::span<co
   if (!folder.empty()) {
     try {
       fs::create_directories(folder);
-      write_atomically(file, cache_header(key, image) + image);
+      write_output(file, cache_header(key, image) + image);
     } catch (const std::runtime_error &error) {
       print_aside(text("The compiled probes were not cached: {}\n", error.what()));
     }

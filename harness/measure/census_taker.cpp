@@ -1,7 +1,5 @@
 #include "measure/census_taker.hpp"
 
-#include "measure/locations.hpp"
-#include "util/error.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
@@ -10,232 +8,74 @@
 namespace residency {
 namespace {
 
-constexpr int shortest_window_polls = 4;
-
-/// About a millisecond on a GPU, far longer than any pause in an undisturbed dispatch.
-constexpr int long_window_polls = 1024;
-
 constexpr int tries_when_disturbed = 3;
-constexpr int confirmations = 3;
-constexpr int points_per_spot_check = 64;
+constexpr int most_confirming_launches = 4;
+constexpr int wary_counts_after_a_cut = 100;
 
-int lengthened(int window_polls, int factor) {
-  return std::min(window_polls * factor, Settings::max_window_polls);
+void double_window(Attempt &attempt) {
+  attempt.window_polls = std::min(2 * attempt.window_polls, Settings::max_window_polls);
 }
 
-int enlarged(int grid) { return std::min(2 * grid, Settings::max_grid); }
-
-const Tally &fullest(const std::vector<Tally> &tallies) {
-  return *std::ranges::max_element(tallies, {}, &Tally::waves);
+void double_grid(Attempt &attempt) {
+  attempt.launch.grid = std::min(2 * attempt.launch.grid, Settings::max_grid);
 }
 
 } // namespace
 
-CensusTaker::CensusTaker(Device &device, Settings settings)
-    : m_device(&device), m_settings(std::move(settings)), m_identity(device.info().identity),
+CensusTaker::CensusTaker(Device &device, bool window_is_fixed)
+    : m_device(&device), m_window_is_fixed(window_is_fixed), m_survey{device.info().identity},
       m_tallier(device.info().layout),
-      m_cu_mode_tallier(in_mode(device.info().layout, {.cu_mode = device.info().has_modes})) {
-  try {
-    survey();
-  } catch (const PointRefused &refusal) {
-    throw DeviceError(
-        text("the plainest probe cannot run on {}: {}", m_identity.id, refusal.what()));
-  }
-}
+      m_cu_mode_tallier(in_mode(device.info().layout, {.cu_mode = device.info().has_modes})) {}
 
-CensusTaker::Attempt CensusTaker::first_attempt(const Request &request, int window_polls) {
-  // Only a first guess, from what the runtime says. It is doubled until blocks are left over.
+Attempt CensusTaker::attempt_for(const Request &request, int window_polls,
+                                 std::optional<int> expected_blocks_per_cu) const {
+  const DeviceIdentity &device = m_survey.identity;
   const int by_slots =
-      std::max(1, m_identity.advertised.waves_per_cu / waves_per_block(m_identity, request.kernel));
-  const int guess =
-      std::clamp(m_device->runtime_blocks_per_cu(request).value_or(by_slots), 1, by_slots);
-  const long grid =
-      static_cast<long>(cus_in(m_identity, request.kernel.mode)) * (guess + 1 + (guess / 8));
+      std::max(1, device.advertised.waves_per_cu / waves_per_block(device, request.kernel));
+  const int expected = std::clamp(expected_blocks_per_cu.value_or(by_slots), 1, by_slots);
+  const long with_spare = expected + 1 + (expected / 8);
+  const long grid = cus_in(device, request.kernel.mode) * with_spare;
   return {{request, static_cast<int>(std::min<long>(grid, Settings::max_grid))}, window_polls};
 }
 
-/// One-wave blocks take longest to fill a device.
-CensusTaker::Attempt CensusTaker::plainest_attempt(int streams, int window_polls) {
-  return first_attempt(
-      m_device->resolve({.kernel = {.block = m_identity.wave_size}, .streams = streams}),
-      window_polls);
+Attempt CensusTaker::plainest_attempt(int streams, int window_polls) const {
+  const Request plainest{.kernel = {.block = m_survey.identity.wave_size}, .streams = streams};
+  return attempt_for(m_device->resolve(plainest), window_polls);
 }
 
-Tally CensusTaker::count_once(const Attempt &attempt) {
+int CensusTaker::launch(const Attempt &attempt) {
+  const int waves = m_device->census(attempt.launch, attempt.window_polls);
   ++m_launches;
-  const Kernel &kernel = attempt.launch.request.kernel;
-  const Census census = m_device->census(attempt.launch, attempt.window_polls);
-  Tally tally = (kernel.mode.cu_mode ? m_cu_mode_tallier : m_tallier)
-                    .tally(census, attempt.launch, waves_per_block(m_identity, kernel));
-  for (std::size_t ticket = 0; attempt.launch.wants_every_detail && ticket < census.records.size();
-       ++ticket) {
-    const WaveRecord &record = census.records[ticket];
-    const WaveDetail &detail = census.details[ticket];
-    tally.records.push_back({record.stream, record.block, record.wave_in_block, record.id.place,
-                             record.id.die, detail.queue_id, record.place_on_leaving,
-                             detail.gpr_allocation, detail.lds_allocation});
+  return waves;
+}
+
+Tally CensusTaker::tally_of_last(const Launch &launch) {
+  const Kernel &kernel = launch.request.kernel;
+  const Census census = m_device->last_census(launch.wants_every_detail);
+  Tallier &tallier = kernel.mode.cu_mode ? m_cu_mode_tallier : m_tallier;
+  Tally tally = tallier.tally(census, launch, waves_per_block(m_survey.identity, kernel));
+  if (launch.wants_every_detail) {
+    tally.records.reserve(census.records.size());
+    for (std::size_t ticket = 0; ticket < census.records.size(); ++ticket) {
+      const WaveRecord &record = census.records[ticket];
+      const WaveDetail &detail = census.details[ticket];
+      tally.records.push_back({record.stream, record.block, record.wave_in_block, record.id.place,
+                               record.id.die, detail.queue_id, record.place_on_leaving,
+                               detail.gpr_allocation, detail.lds_allocation});
+    }
   }
   return tally;
 }
 
 bool CensusTaker::is_disturbed(const Tally &tally) const {
-  return tally.timed_out || tally.has_moved_wave ||
-         (m_why_no_locations.empty() && tally.has_shared_slot && !tally.has_split_block);
-}
-
-bool CensusTaker::is_uneven(const Tally &tally, Mode mode) const {
-  const int cus = cus_in(m_identity, mode);
-  if (!m_why_no_locations.empty()) {
-    return tally.blocks % cus != 0;
-  }
-  return std::cmp_not_equal(tally.cus.size(), cus) ||
-         std::ranges::adjacent_find(tally.cus, std::not_equal_to{}, &Tally::Cu::blocks) !=
-             tally.cus.end();
-}
-
-Tally CensusTaker::count_until_sound(Attempt &attempt) {
-  for (int disturbed_tries = 0;;) {
-    Tally tally = count_once(attempt);
-    if (is_disturbed(tally)) {
-      if (++disturbed_tries == tries_when_disturbed) {
-        return tally;
-      }
-    } else if (!tally.saturated && !attempt.grid_is_fixed &&
-               attempt.launch.grid < Settings::max_grid) {
-      attempt.launch.grid = enlarged(attempt.launch.grid);
-    } else if (tally.has_partial_block && attempt.window_polls < Settings::max_window_polls) {
-      attempt.window_polls = lengthened(attempt.window_polls, 2);
-    } else {
-      return tally;
-    }
-  }
-}
-
-/// Returns every count that stands, which is one unless they vary.
-std::vector<Tally> CensusTaker::count_and_confirm(Attempt attempt) {
-  const Request &request = attempt.launch.request;
-  const Mode mode = request.kernel.mode;
-  const bool is_spot_check = ++m_points % points_per_spot_check == 0;
-  std::vector<Tally> tallies;
-  tallies.push_back(count_until_sound(attempt));
-  const Tally &first = tallies.front();
-  const bool counted_all = first.blocks == attempt.launch.grid * request.streams;
-  // A count cut short would have to stop just where the runtime expects it to, on every CU.
-  const bool first_is_even = !is_uneven(first, mode);
-  const bool is_expected = first_is_even && m_device->runtime_blocks_per_cu(request) ==
-                                                first.blocks / cus_in(m_identity, mode);
-  if (is_disturbed(first) || counted_all || (is_expected && !is_spot_check)) {
-    return tallies;
-  }
-  for (int round = 0; round < confirmations; ++round) {
-    const int last_waves = tallies.back().waves;
-    // Room that calibration never saw may be waiting for a slow CU or a late stream.
-    const bool has_room =
-        tallies.back().blocks < cus_in(m_identity, mode) || !tallies.back().saturated;
-    attempt.window_polls = std::max(lengthened(attempt.window_polls, 4),
-                                    has_room && !m_settings.window_polls ? long_window_polls : 0);
-    if (round == 0 && !first_is_even && !attempt.grid_is_fixed) {
-      attempt.launch.grid = enlarged(attempt.launch.grid); // One die's share may have run out.
-    }
-    Tally next = count_until_sound(attempt);
-    if (is_disturbed(next)) {
-      return {std::move(next)};
-    }
-    if (next.waves == last_waves) {
-      break;
-    }
-    if (next.waves > fullest(tallies).waves && !is_uneven(next, mode)) {
-      // The others were cut short. If a spot check finds that, the window is too short for this
-      // device.
-      if (is_expected && !m_settings.window_polls) {
-        m_window_polls_by_streams[request.streams] = attempt.window_polls;
-      }
-      tallies.clear();
-    }
-    tallies.push_back(std::move(next));
-  }
-  return tallies;
-}
-
-void CensusTaker::survey() {
-  const int window = m_settings.window_polls.value_or(long_window_polls);
-  Attempt attempt = plainest_attempt(1, window);
-  Tally tally = count_until_sound(attempt);
-  if (!tally.has_shared_slot && std::cmp_less(tally.cus.size(), m_identity.cus)) {
-    // One queue may not reach every CU.
-    attempt = plainest_attempt(4, window);
-    tally = count_until_sound(attempt);
-  }
-  // Preemption also makes waves share slots, but it moves them, or gives another count each time.
-  if (tally.timed_out || tally.has_moved_wave ||
-      (tally.has_shared_slot && count_once(attempt).waves != tally.waves)) {
-    return;
-  }
-  m_why_no_locations = why_not_credible(tally, m_identity.cus);
-  if (m_why_no_locations.empty()) {
-    m_identity.topology = topology_of(tally);
-    m_identity.engines = static_cast<int>(m_identity.topology.size());
-    m_simds_per_cu = static_cast<int>(
-        std::ranges::count_if(tally.waves_by_simd, [](int waves) { return waves > 0; }));
-  }
-}
-
-/// Twice the shortest window that counts as many as a very long one.
-int CensusTaker::calibrate(Attempt attempt) {
-  const auto waves_with = [&](int window_polls) {
-    attempt.window_polls = window_polls;
-    const Tally tally = count_until_sound(attempt);
-    return is_disturbed(tally) ? 0 : tally.waves;
-  };
-  int longest = long_window_polls;
-  int most_waves = waves_with(longest);
-  while (longest < Settings::max_window_polls) {
-    const int waves = waves_with(2 * longest);
-    if (waves <= most_waves) {
-      break;
-    }
-    most_waves = waves;
-    longest *= 2;
-  }
-  int window = most_waves == 0 ? longest : shortest_window_polls;
-  while (window < longest && std::min(waves_with(window), waves_with(window)) < most_waves) {
-    window *= 2;
-  }
-  return lengthened(window, 2);
-}
-
-int CensusTaker::window_polls(int streams) {
-  if (m_settings.window_polls) {
-    return *m_settings.window_polls;
-  }
-  if (!m_window_polls_by_streams.contains(streams)) {
-    Attempt attempt = plainest_attempt(streams, long_window_polls);
-    const int to_fill = calibrate(attempt);
-    // A stream can start late and unseen while the others are still filling the device.
-    attempt.launch.grid = 1;
-    attempt.grid_is_fixed = true;
-    m_window_polls_by_streams[streams] =
-        streams == 1 ? to_fill : std::max(to_fill, calibrate(attempt));
-  }
-  return m_window_polls_by_streams[streams];
-}
-
-int CensusTaker::most_waves_per_cu(const Request &request, bool patiently) {
-  Attempt attempt =
-      first_attempt(request, patiently ? m_settings.window_polls.value_or(long_window_polls)
-                                       : window_polls(request.streams));
-  const Tally tally = count_until_sound(attempt);
-  require_undisturbed(tally);
-  const int cus = cus_in(m_identity, request.kernel.mode);
-  return why_not_credible(tally, cus).empty()
-             ? std::ranges::max(tally.cus, {}, &Tally::Cu::waves).waves
-             : divide_up(tally.waves, cus);
+  const bool slots_are_credible = m_survey.why_no_locations.empty() && !tally.has_split_block;
+  return tally.timed_out || tally.has_moved_wave || (slots_are_credible && tally.has_shared_slot);
 }
 
 void CensusTaker::require_undisturbed(const Tally &tally) const {
   if (tally.timed_out) {
     throw PointRefused(Status::timeout, "a wave gave up waiting for the count to close: the GPU is "
-                                        "busy, or launches are serialised");
+                                        "busy or very slow, or launches are serialised");
   }
   // A preempted wave stays counted while another takes its place.
   if (is_disturbed(tally)) {
@@ -246,57 +86,97 @@ void CensusTaker::require_undisturbed(const Tally &tally) const {
   }
 }
 
-void CensusTaker::describe(Tally &tally, Point &point) const {
-  require_undisturbed(tally);
-  const Mode mode = point.request.kernel.mode;
-  const int cus = cus_in(m_identity, mode);
-  point.saturated = tally.saturated;
-  point.waves = tally.waves;
-  point.blocks = tally.blocks;
-  point.reason = m_why_no_locations.empty() ? why_not_credible(tally, cus) : m_why_no_locations;
-  if (point.reason.empty()) {
-    point.locations =
-        summarise_locations(tally, m_identity, mode, m_simds_per_cu * m_identity.cus / cus);
-    point.allocation = tally.allocation;
+/// Whether every CU held the same. A count that is cut short seldom leaves them so.
+bool CensusTaker::is_even(const Tally &tally, Mode mode) const {
+  const int cus = cus_in(m_survey.identity, mode);
+  if (!m_survey.why_no_locations.empty()) {
+    return tally.blocks % cus == 0;
   }
-  for (const auto &[applies, mark] : std::initializer_list<std::pair<bool, Mark>>{
-           {tally.has_partial_block, Mark::partial_blocks},
-
-           {point.locations.has_value() && tally.saturated && std::cmp_less(tally.cus.size(), cus),
-            Mark::idle_cus},
-           {std::ranges::min(tally.waves_by_stream) == 0, Mark::absent_streams},
-           {!point.locations, Mark::no_locations}}) {
-    if (applies) {
-      point.marks.push_back(mark);
-    }
-  }
-  point.waves_by_stream = std::move(tally.waves_by_stream);
-  point.records = std::move(tally.records);
+  return std::cmp_equal(tally.cus.size(), cus) &&
+         std::ranges::adjacent_find(tally.cus, std::not_equal_to{}, &Tally::Cu::blocks) ==
+             tally.cus.end();
 }
 
-void CensusTaker::measure(Point &point) {
-  const std::optional<int> grid = fixed_grid(m_settings, point.request);
-  std::optional<Tally> best;
-  std::vector<int> counts;
-  for (int repeat = 0; repeat < m_settings.repeats; ++repeat) {
-    Attempt attempt = first_attempt(point.request, window_polls(point.request.streams));
-    attempt.launch.grid = grid.value_or(attempt.launch.grid);
-    attempt.launch.wants_every_detail = m_settings.keep_records;
-    attempt.grid_is_fixed = grid.has_value();
-    for (Tally &tally : count_and_confirm(attempt)) {
-      if (!is_disturbed(tally)) {
-        counts.push_back(tally.waves);
+/// Room that calibration never saw may be waiting for a slow CU or a late stream.
+bool CensusTaker::leaves_room(const Tally &tally, Mode mode) const {
+  return !tally.saturated || tally.blocks < cus_in(m_survey.identity, mode);
+}
+
+Tally CensusTaker::count_from_last(Attempt &attempt) {
+  for (int disturbed_tries = 0;; launch(attempt)) {
+    Tally tally = tally_of_last(attempt.launch);
+    const bool grid_may_grow = !attempt.grid_is_fixed && attempt.launch.grid < Settings::max_grid;
+    if (is_disturbed(tally)) {
+      if (++disturbed_tries == tries_when_disturbed) {
+        return tally;
       }
-      if (!best || std::pair{!is_disturbed(tally), tally.waves} >
-                       std::pair{!is_disturbed(*best), best->waves}) {
-        best = std::move(tally);
-      }
+    } else if (!tally.saturated && grid_may_grow) {
+      double_grid(attempt);
+    } else if (tally.has_partial_block && attempt.window_polls < Settings::max_window_polls) {
+      double_window(attempt);
+    } else {
+      return tally;
     }
   }
-  if (best) {
-    describe(*best, point);
+}
+
+Tally CensusTaker::count(Attempt &attempt) {
+  launch(attempt);
+  return count_from_last(attempt);
+}
+
+std::vector<Tally> CensusTaker::count_and_confirm(Attempt attempt) {
+  const Mode mode = attempt.launch.request.kernel.mode;
+  std::vector<Tally> tallies;
+  tallies.push_back(count(attempt));
+  const bool counted_every_block =
+      tallies.front().blocks == attempt.launch.grid * attempt.launch.request.streams;
+  if (is_disturbed(tallies.front()) ||
+      (counted_every_block && !tallies.front().has_partial_block)) {
+    return tallies;
   }
-  point.repeat_waves = std::move(counts);
+  if (!is_even(tallies.front(), mode)) {
+    double_window(attempt);
+    if (!attempt.grid_is_fixed) {
+      double_grid(attempt); // One die's share may have run out.
+    }
+  }
+
+  // Two launches can be cut short at the same count, but hardly three.
+  const auto repeats_needed = [&] { return m_wary_counts_left > 0 || tallies.size() > 1 ? 2 : 1; };
+  int repeats = 0;
+  for (int round = 0; round < most_confirming_launches && repeats < repeats_needed(); ++round) {
+    double_window(attempt);
+    if (!m_window_is_fixed && leaves_room(tallies.front(), mode)) {
+      attempt.window_polls = std::max(attempt.window_polls, long_window_polls);
+    }
+    const int highest_waves = tallies.front().waves;
+    if (launch(attempt) == highest_waves) {
+      ++repeats; // The same number needs no records, which makes this launch cheap.
+      continue;
+    }
+    Tally other = count_from_last(attempt);
+    if (is_disturbed(other)) {
+      return {std::move(other)};
+    }
+    if (other.waves == highest_waves) {
+      ++repeats;
+    } else if (other.waves > highest_waves) {
+      repeats = 0;
+      tallies.insert(tallies.begin(), std::move(other));
+    } else {
+      tallies.push_back(std::move(other));
+    }
+  }
+
+  m_wary_counts_left = std::max(0, m_wary_counts_left - 1);
+  const bool others_were_cut_short =
+      tallies.size() > 1 && repeats > 0 && is_even(tallies.front(), mode);
+  if (others_were_cut_short) {
+    m_wary_counts_left = wary_counts_after_a_cut;
+    tallies.resize(1);
+  }
+  return tallies;
 }
 
 } // namespace residency

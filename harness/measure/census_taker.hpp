@@ -2,58 +2,73 @@
 
 #include "measure/tally.hpp"
 
-#include <map>
-
 namespace residency {
 
+/// About a millisecond on a GPU, far longer than any pause in an undisturbed dispatch.
+constexpr int long_window_polls = 1024;
+
+/// What the first census shows of a device.
+struct Survey {
+  DeviceIdentity identity;        ///< With the topology, and the CUs that really ran waves.
+  std::string why_no_locations{}; ///< Empty if the ID registers are credible.
+  int simds_per_cu = 1;
+  std::optional<int> waves_in_longest_window{}; ///< Of the plainest probe, on one stream.
+};
+
+/// A launch, as the checks lengthen and enlarge it.
+struct Attempt {
+  Launch launch;
+  int window_polls = 0;
+  bool grid_is_fixed = false;
+};
+
 /// A census cannot count too many. This launches it until it has not counted too few either.
+/// Everything here throws PointRefused if the launch is refused.
 class CensusTaker {
 public:
-  /// Surveys the device.
-  CensusTaker(Device &device, Settings settings);
+  /// A window that the user has fixed is only ever doubled, since a long one may take minutes.
+  CensusTaker(Device &device, bool window_is_fixed);
 
-  /// Fills in the counts of a point whose request is resolved. Throws PointRefused.
-  void measure(Point &point);
+  /// With a grid that is likely to be more than fits. `expected_blocks_per_cu` sizes it, and no
+  /// more: a grid that turns out to fit is enlarged.
+  [[nodiscard]] Attempt attempt_for(const Request &request, int window_polls,
+                                    std::optional<int> expected_blocks_per_cu = {}) const;
 
-  /// On the fullest CU, whatever grid the settings fix. Throws PointRefused.
-  int most_waves_per_cu(const Request &request, bool patiently);
+  /// One-wave blocks with the fewest registers, which take longest to fill a device.
+  [[nodiscard]] Attempt plainest_attempt(int streams, int window_polls) const;
 
-  /// The quiet window, which is calibrated on first use.
-  int window_polls(int streams);
+  /// Launches until the grid overflows the device, every block is whole and no wave was disturbed,
+  /// or until that is hopeless. `attempt` keeps the grid and window that it took.
+  Tally count(Attempt &attempt);
 
-  [[nodiscard]] const DeviceIdentity &identity() const { return m_identity; }
-  [[nodiscard]] const Settings &settings() const { return m_settings; }
+  /// Counts, and launches again with longer windows until the highest count has been repeated.
+  /// Returns every count that stands, the highest first. That is one unless they vary.
+  std::vector<Tally> count_and_confirm(Attempt attempt);
+
+  [[nodiscard]] bool is_disturbed(const Tally &tally) const;
+
+  /// Throws PointRefused, with the status and the reason.
+  void require_undisturbed(const Tally &tally) const;
+
+  [[nodiscard]] const Survey &survey() const { return m_survey; }
+  void set_survey(Survey survey) { m_survey = std::move(survey); }
+
+  [[nodiscard]] Device &device() const { return *m_device; }
   [[nodiscard]] long launches() const { return m_launches; }
 
 private:
-  /// A launch, as the checks lengthen and enlarge it.
-  struct Attempt {
-    Launch launch;
-    int window_polls = 0;
-    bool grid_is_fixed = false;
-  };
-
-  Attempt first_attempt(const Request &request, int window_polls);
-  Attempt plainest_attempt(int streams, int window_polls);
-  Tally count_once(const Attempt &attempt);
-  Tally count_until_sound(Attempt &attempt);
-  std::vector<Tally> count_and_confirm(Attempt attempt);
-  void survey();
-  int calibrate(Attempt attempt);
-  void require_undisturbed(const Tally &tally) const;
-  void describe(Tally &tally, Point &point) const;
-  [[nodiscard]] bool is_disturbed(const Tally &tally) const;
-  [[nodiscard]] bool is_uneven(const Tally &tally, Mode mode) const;
+  int launch(const Attempt &attempt);
+  Tally tally_of_last(const Launch &launch);
+  Tally count_from_last(Attempt &attempt);
+  [[nodiscard]] bool is_even(const Tally &tally, Mode mode) const;
+  [[nodiscard]] bool leaves_room(const Tally &tally, Mode mode) const;
 
   Device *m_device;
-  Settings m_settings;
-  DeviceIdentity m_identity;
+  bool m_window_is_fixed;
+  Survey m_survey;
   Tallier m_tallier;
   Tallier m_cu_mode_tallier;
-  std::string m_why_no_locations;
-  int m_simds_per_cu = 1;
-  std::map<int, int> m_window_polls_by_streams;
-  long m_points = 0;
+  int m_wary_counts_left = 0; ///< A count was cut short lately, so these need another repeat.
   long m_launches = 0;
 };
 

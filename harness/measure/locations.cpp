@@ -34,7 +34,7 @@ std::string why_not_credible(const Tally &tally, int device_cus) {
     return "by their ID registers, two waves shared a slot";
   }
   if (std::cmp_greater(tally.cus.size(), device_cus)) {
-    return text("the ID registers name {} CUs, and the device reports {}", tally.cus.size(),
+    return text("the ID registers name {} CUs, where {} were expected", tally.cus.size(),
                 device_cus);
   }
   return {};

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "measure/census_taker.hpp"
+#include "measure/fit_guard.hpp"
 
-#include <map>
 #include <optional>
 
 namespace residency {
@@ -11,8 +10,9 @@ namespace residency {
 class Measurer {
 public:
   /// Surveys the device. Everything here throws DeviceError if the device fails.
-  explicit Measurer(Device &device, Settings settings = {})
-      : m_device(&device), m_census(device, std::move(settings)) {}
+  explicit Measurer(Device &device, Settings settings = {});
+  Measurer(const Measurer &) = delete;
+  Measurer &operator=(const Measurer &) = delete;
 
   /// Does now all that would otherwise delay the first of these points.
   void prepare(std::span<const Request> requests);
@@ -23,25 +23,26 @@ public:
   /// The request with the register counts that its probe really has, if there is such a probe.
   std::optional<Request> resolved(const Request &request);
 
+  /// Nothing if it could not be calibrated.
+  std::optional<int> window_polls(int streams);
+
   /// With the topology that the survey found.
-  [[nodiscard]] const DeviceIdentity &identity() const { return m_census.identity(); }
+  [[nodiscard]] const DeviceIdentity &identity() const { return m_census.survey().identity; }
   [[nodiscard]] const DeviceInfo &info() const { return m_device->info(); }
-  [[nodiscard]] const Settings &settings() const { return m_census.settings(); }
+  [[nodiscard]] const Settings &settings() const { return m_settings; }
   [[nodiscard]] long census_launches() const { return m_census.launches(); }
-  int window_polls(int streams) { return m_census.window_polls(streams); }
 
 private:
-  struct SeenCapacity {
-    int waves_per_cu = 0;
-    int tries = 0;
-  };
-
-  void require_fit(const Request &request);
+  void require_launchable(const Kernel &kernel);
+  void measure_census(Point &point);
+  void describe(Tally tally, Point &point) const;
   void measure_counter(Point &point);
 
   Device *m_device;
+  Settings m_settings;
   CensusTaker m_census;
-  std::map<Kernel, SeenCapacity> m_capacity_by_registers;
+  Calibration m_calibration;
+  FitGuard m_guard;
 };
 
 } // namespace residency

@@ -73,7 +73,8 @@ Json tables_of(const Architecture &architecture) {
 
 } // namespace
 
-std::string calculator_page(const std::optional<Chip> &chip, const Kernel &kernel) {
+std::string calculator_page(PageWriter writer, const std::optional<Chip> &chip,
+                            const Kernel &kernel) {
   std::vector<Chip> chips;
   for (const auto &names : {target_names(), device_names()}) {
     std::ranges::transform(names, std::back_inserter(chips), chip_named);
@@ -117,7 +118,7 @@ std::string calculator_page(const std::optional<Chip> &chip, const Kernel &kerne
   // A name from a file must not be able to end the script element.
   const std::string data = joined(split(compact_json(model), '<'), "\\u003c");
   return html_page(
-      "Occupancy calculator",
+      writer, "Occupancy calculator",
       text("{}<script id=\"model\" type=\"application/json\">{}</script>\n<script>\n{}</script>\n",
            asset("calculator.html"), data, asset("calculator.js")));
 }

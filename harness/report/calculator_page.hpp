@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/architecture.hpp"
+#include "report/document.hpp"
 
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 namespace residency {
 
 /// The calculator as one page that works offline. It opens at `chip` and `kernel`, where given.
-std::string calculator_page(const std::optional<Chip> &chip = {}, const Kernel &kernel = {});
+std::string calculator_page(PageWriter writer, const std::optional<Chip> &chip = {},
+                            const Kernel &kernel = {});
 
 } // namespace residency

@@ -1,17 +1,41 @@
 #include "report/document.hpp"
 
 #include "report/assets.hpp"
-#include "report/escape.hpp"
+#include "util/escape.hpp"
 #include "util/text.hpp"
+
+#include <algorithm>
 
 namespace residency {
 
-std::string html_page(std::string_view title, std::string_view body) {
-  return text("<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-              "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-              "<link rel=\"icon\" href=\"data:,\">\n"
-              "<title>{}</title>\n<style>\n{}{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
-              html_text(title), asset("page.css"), asset("plot.css"), body);
+namespace {
+
+constexpr std::string_view page_start =
+    "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<link rel=\"icon\" href=\"data:,\">\n";
+
+std::string generator_tag(PageWriter writer) {
+  return text("<meta name=\"generator\" content=\"residency {}\">\n", name_of(writer));
+}
+
+} // namespace
+
+std::string html_page(PageWriter writer, std::string_view title, std::string_view body) {
+  return text("{}{}<title>{}</title>\n<style>\n{}{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
+              page_start, generator_tag(writer), html_text(title), asset("page.css"),
+              asset("plot.css"), body);
+}
+
+bool is_report_page(std::string_view start) {
+  // Version 0.1.0 named no generator, so its pages are known by their titles.
+  const auto after_page_start = std::to_array<std::string>(
+      {generator_tag(PageWriter::report), "<title>Residency on ", "<title>GPU residency</title>",
+       "<title>Occupancy calculator</title>"});
+  return start.starts_with(page_start) &&
+         std::ranges::any_of(after_page_start, [&](const std::string &next) {
+           return start.substr(page_start.size()).starts_with(next);
+         });
 }
 
 Document::Document(std::string title) : m_title(std::move(title)) { heading(m_title, 1); }

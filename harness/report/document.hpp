@@ -2,14 +2,25 @@
 
 #include "report/svg.hpp"
 #include "report/table.hpp"
+#include "util/names.hpp"
 
+#include <array>
 #include <string>
 #include <vector>
 
 namespace residency {
 
+/// The subcommand that writes a page. The page names it, so that it replaces only its own.
+enum class PageWriter { report, predict };
+constexpr auto names_of(PageWriter /*tag*/) {
+  return std::to_array<std::string_view>({"report", "predict"});
+}
+
 /// A self-contained page. `body` is HTML, and `title` is text.
-std::string html_page(std::string_view title, std::string_view body);
+std::string html_page(PageWriter writer, std::string_view title, std::string_view body);
+
+/// Whether a file that starts like this is a page by `report`.
+bool is_report_page(std::string_view start);
 
 /// A report, built as HTML and as Markdown at once. Every string given to it stays text.
 class Document {
@@ -25,7 +36,7 @@ public:
   /// To a file beside this one, whose name is safe as it is.
   void link(std::string_view words, std::string_view file_name);
 
-  [[nodiscard]] std::string html() const { return html_page(m_title, m_html); }
+  [[nodiscard]] std::string html() const { return html_page(PageWriter::report, m_title, m_html); }
 
   /// Markdown cannot hold pictures, so it links to those in `svg_folder`, unless that is empty.
   [[nodiscard]] std::string markdown(const std::string &svg_folder) const;

@@ -1,8 +1,8 @@
 #include "report/inspection_output.hpp"
 
-#include "report/escape.hpp"
 #include "report/prediction_output.hpp"
 #include "report/table.hpp"
+#include "util/escape.hpp"
 #include "util/files.hpp"
 #include "util/parallel.hpp"
 

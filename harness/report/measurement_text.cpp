@@ -75,6 +75,14 @@ std::string headline(const Result &result) {
   return text("{}, measured with {}", what, result.software.runtime);
 }
 
+std::string refusals_sentence(const Result &result) {
+  const std::ptrdiff_t refused = refused_by_runtime(result);
+  return refused == 0 ? ""
+                      : text("{} of the {} never launched, because the runtime refused. A "
+                             "prediction of no blocks is exact there.\n",
+                             refused, counted(std::ssize(result.points), "point"));
+}
+
 std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result) {
   const Software &software = result.software;
   std::vector<std::pair<std::string, std::string>> parts{
@@ -86,6 +94,8 @@ std::vector<std::pair<std::string, std::string>> provenance_of(const Result &res
       {"date", result.date},
       {"suite", result.suite},
       {"points", unless_zero(static_cast<int>(result.points.size()))},
+      {"points that the runtime refused",
+       unless_zero(static_cast<int>(refused_by_runtime(result)))},
       {"points not yet measured", unless_zero(static_cast<int>(result.pending.size()))},
       {"CU mask", result.settings.cu_mask},
       {"runtime", software.runtime},
@@ -193,7 +203,7 @@ std::string measurement_text(const Result &result, const Judge &judge) {
               "{}.\n\n{}\n{}{}{}",
               headline(result), found, name_of(result.device.unit), table.plain(),
               with_model.sentence("The model"), with_runtime.sentence("The runtime"),
-              joined(footnotes, ""));
+              refusals_sentence(result) + joined(footnotes, ""));
 }
 
 } // namespace residency

@@ -12,6 +12,9 @@ namespace residency {
 /// "NVIDIA H100 (sm_90, 132 SMs), measured with CUDA 13.0". It says so if the result is simulated.
 std::string headline(const Result &result);
 
+/// Says how many points the runtime refused. Empty if none.
+std::string refusals_sentence(const Result &result);
+
 /// What was measured, how and with what. Parts that are not known are left out.
 std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result);
 

@@ -2,10 +2,10 @@
 
 #include "analysis/predictions_file.hpp"
 #include "report/calculator_page.hpp"
-#include "report/escape.hpp"
 #include "report/measurement_text.hpp"
 #include "report/plots.hpp"
 #include "report/score_tables.hpp"
+#include "util/escape.hpp"
 #include "util/text.hpp"
 
 #include <set>
@@ -140,7 +140,8 @@ std::map<std::string, std::string> site_pages(const Results &results,
         .push_back(result);
     add_to_totals(totals, all_scores(*result, {device, result->settings, constants}));
   }
-  std::map<std::string, std::string> pages{{"calculator.html", calculator_page()}};
+  std::map<std::string, std::string> pages{
+      {"calculator.html", calculator_page(PageWriter::report)}};
   Document index{"GPU residency"};
   index.paragraph(
       "How many waves and blocks each GPU really holds, beside what the calculators say.");

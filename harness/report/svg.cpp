@@ -1,8 +1,8 @@
 #include "report/svg.hpp"
 
 #include "report/assets.hpp"
-#include "report/escape.hpp"
 #include "report/table.hpp"
+#include "util/escape.hpp"
 #include "util/text.hpp"
 
 #include <array>
@@ -102,6 +102,13 @@ void Figure::add_text(double x, double y, std::string_view words, std::string_vi
                       std::string_view anchor) {
   shapes += text("<text x=\"{:.1f}\" y=\"{:.1f}\" class=\"{}\"{}>{}</text>\n", x, y, style,
                  anchor.empty() ? "" : text(" text-anchor=\"{}\"", anchor), html_text(words));
+}
+
+bool is_figure_file(std::string_view start) {
+  const std::string first_lines =
+      text(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height=")", Figure::width);
+  return start.starts_with(first_lines) && start.find(R"( class="plot" )") != std::string::npos &&
+         start.find("svg.plot {\n  --paper:") != std::string::npos;
 }
 
 std::string Figure::svg(bool is_own_file) const {

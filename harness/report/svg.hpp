@@ -21,6 +21,9 @@ struct Figure {
                 std::string_view anchor = "");
 };
 
+/// Whether a file that starts like this is a figure of ours.
+bool is_figure_file(std::string_view start);
+
 /// Starts a figure with its title, and a caption wrapped below it. Its height is then where they
 /// end.
 Figure begin_figure(std::string name, std::string title, const std::vector<std::string> &captions);

@@ -1,6 +1,6 @@
 #include "report/table.hpp"
 
-#include "report/escape.hpp"
+#include "util/escape.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>

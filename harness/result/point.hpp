@@ -42,6 +42,15 @@ constexpr auto names_of(Status /*tag*/) {
       {"ok", "unlaunchable", "unavailable", "timeout", "disturbed"});
 }
 
+/// Why a block that cannot launch was never launched.
+enum class Refuser {
+  runtime, ///< The runtime would not launch it, so nothing was measured.
+  guard,   ///< No CU held as many waves with these registers, and AMD's runtime would hang.
+};
+constexpr auto names_of(Refuser /*tag*/) {
+  return std::to_array<std::string_view>({"runtime", "guard"});
+}
+
 /// A caveat on a count.
 enum class Mark {
   partial_blocks,
@@ -112,11 +121,17 @@ struct Point {
   std::optional<int> runtime_blocks_per_cu{};
   AllocationSeen allocation{};
   std::vector<RawWave> records{};
+  std::optional<Refuser> refused_by{}; ///< If it is unlaunchable.
 
   [[nodiscard]] bool has(Mark mark) const { return std::ranges::find(marks, mark) != marks.end(); }
 
   /// Whether there is a count, with nothing that casts doubt on it.
   [[nodiscard]] bool is_sound() const { return status == Status::ok && !has(Mark::partial_blocks); }
+  /// Whether it has no count only because the GPU was busy or slow at the time.
+  [[nodiscard]] bool was_prevented() const {
+    return status == Status::timeout || status == Status::disturbed;
+  }
+
   [[nodiscard]] bool can_judge() const { return is_sound() || status == Status::unlaunchable; }
   bool operator==(const Point &) const = default;
 };

@@ -32,6 +32,7 @@ struct Advertised {
   int waves_per_cu = 0;
   int lds_per_block = 0;
   int lds_per_cu = 0;
+  int cus = 0; ///< Only where waves were seen on more.
 
   bool operator==(const Advertised &) const = default;
 };
@@ -60,6 +61,7 @@ struct Software {
   std::string compiler{};
   std::string probe_hash{};
   std::map<std::string, std::string> environment{};
+  std::string simulation_hash{}; ///< Of what a simulated device's file says.
 
   bool operator==(const Software &) const = default;
 };
@@ -106,6 +108,11 @@ struct Result {
 
   bool operator==(const Result &) const = default;
 };
+
+/// How many points never launched because the runtime refused them.
+inline std::ptrdiff_t refused_by_runtime(const Result &result) {
+  return std::ranges::count(result.points, Refuser::runtime, &Point::refused_by);
+}
 
 /// The unit that the blocks of a kernel in `mode` must fit in, and how many the device has.
 inline Unit unit_in(const DeviceIdentity &device, Mode mode) {

@@ -62,6 +62,14 @@ Distribution read_distribution(const JsonValue &json, int device_cus) {
   return distribution;
 }
 
+/// Version 1 said this only in the reason.
+Refuser read_refuser(const JsonValue &outcome, std::string_view reason) {
+  if (const auto refuser = outcome.find("refused_by")) {
+    return refuser->choice<Refuser>();
+  }
+  return reason.starts_with("the block has ") ? Refuser::guard : Refuser::runtime;
+}
+
 Point read_point(const JsonValue &json, const std::optional<JsonValue> &outcomes,
                  const DeviceIdentity &device) {
   const auto shared = outcomes ? json.find("outcome") : std::nullopt;
@@ -77,6 +85,9 @@ Point read_point(const JsonValue &json, const std::optional<JsonValue> &outcomes
   }
   point.status = outcome.at("status").choice<Status>();
   point.reason = printable(outcome.string_or("reason"));
+  if (point.status == Status::unlaunchable) {
+    point.refused_by = read_refuser(outcome, point.reason);
+  }
   if (point.status == Status::ok) {
     point.saturated = outcome.at("saturated").boolean();
     point.waves = outcome.at("waves").number();
@@ -120,9 +131,10 @@ DeviceIdentity read_device(const JsonValue &json) {
   device.vendor = vendor ? vendor->choice<Vendor>() : by_unit;
   device.wave_size = json.number_or("wave_size", device.unit == Unit::cu ? 64 : 32, 1, 1024);
   if (const auto advertised = json.find("advertised")) {
-    device.advertised = {
-        advertised->number_or("threads_per_block", 0), advertised->number_or("waves_per_cu", 0),
-        advertised->number_or("lds_per_block", 0), advertised->number_or("lds_per_cu", 0)};
+    device.advertised = {advertised->number_or("threads_per_block", 0),
+                         advertised->number_or("waves_per_cu", 0),
+                         advertised->number_or("lds_per_block", 0),
+                         advertised->number_or("lds_per_cu", 0), advertised->number_or("cus", 0)};
   }
   if (const auto topology = json.find("topology")) {
     device.topology = topology->list([](const JsonValue &engine) {
@@ -137,6 +149,7 @@ Software read_software(const JsonValue &json) {
   const auto line = [&](std::string_view key) { return printable(json.string_or(key)); };
   Software software{line("residency"), line("runtime"), line("driver"), line("compiler"),
                     line("probe_hash")};
+  software.simulation_hash = line("simulation_hash");
   if (const auto environment = json.find("environment")) {
     for (const std::string &name : environment->keys()) {
       software.environment[printable(name)] = printable(environment->at(name).string());

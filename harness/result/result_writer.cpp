@@ -2,114 +2,163 @@
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
-#include <unordered_map>
+#include <map>
 
 namespace residency {
 namespace {
 
-/// Builds the members of one JSON object as text. Points are most of a file and hold almost nothing
-/// but integers, so they skip the library's tree, which would cost more than measuring them.
-class Members {
-public:
-  template <class Value> Members &add(std::string_view key, const Value &json) {
-    m_text += text("{}\"{}\":{}", m_text.empty() ? "" : ",", key, json);
-    return *this;
-  }
-  Members &add_word(std::string_view key, std::string_view word) {
-    return add(key, text("\"{}\"", word));
-  }
-  Members &add_if_any(std::string_view key, const std::vector<int> &numbers) {
-    if (numbers.empty()) {
-      return *this;
-    }
-    std::string list;
-    for (const int number : numbers) {
-      list += list.empty() ? '[' : ',';
-      list += std::to_string(number);
-    }
-    return add(key, list + ']');
-  }
-  [[nodiscard]] const std::string &str() const { return m_text; }
-  [[nodiscard]] std::string object() const { return '{' + m_text + '}'; }
+using Layout = JsonWriter::Layout;
 
-private:
-  std::string m_text;
-};
+void write_if_any(JsonWriter &json, std::string_view key, const std::vector<int> &numbers) {
+  if (!numbers.empty()) {
+    json.member(key, numbers);
+  }
+}
 
 /// What changes from each point of a sweep to the next.
-std::string swept_members(const Kernel &kernel) {
-  return text(R"("block":{},"vgprs":{},"lds":{})", kernel.block, kernel.vgprs, kernel.lds_bytes);
+void write_swept(JsonWriter &json, const Request &request) {
+  json.member("block", request.kernel.block);
+  json.member("vgprs", request.kernel.vgprs);
+  json.member("lds", request.kernel.lds_bytes);
 }
 
-std::string other_request_members(const Request &request) {
+void write_rest_of_request(JsonWriter &json, const Request &request) {
   const Kernel &kernel = request.kernel;
-  return text(R"("agprs":{},"sgprs":{},"streams":{},"probe":"{}"{}{}{})", kernel.agprs,
-              kernel.sgprs, request.streams, name_of(request.probe),
-              request.grid != 0 ? text(R"(,"grid":{})", request.grid) : "",
-              kernel.mode.wave_size != 0 ? text(R"(,"wave_size":{})", kernel.mode.wave_size) : "",
-              kernel.mode.cu_mode ? R"(,"cu_mode":true)" : "");
-}
-
-std::string distribution_object(const Distribution &distribution) {
-  Members cus_by_count;
-  for (const auto &[count, cus] : distribution.bins) {
-    cus_by_count.add(std::to_string(count), cus);
+  json.member("agprs", kernel.agprs);
+  json.member("sgprs", kernel.sgprs);
+  json.member("streams", request.streams);
+  if (kernel.mode.wave_size != 0) {
+    json.member("wave_size", kernel.mode.wave_size);
   }
-  return text(R"({{"min":{},"max":{},"distribution":{}}})", distribution.min(), distribution.max(),
-              cus_by_count.object());
+  if (kernel.mode.cu_mode) {
+    json.member("cu_mode", true);
+  }
+  json.member("probe", name_of(request.probe));
+  if (request.grid != 0) {
+    json.member("grid", request.grid);
+  }
 }
 
-std::string outcome_members(const Point &point) {
-  Members members;
-  members.add_word("status", name_of(point.status));
+void write_distribution(JsonWriter &json, const Distribution &distribution) {
+  json.object([&] {
+    json.member("min", distribution.min());
+    json.member("max", distribution.max());
+    json.key("distribution").object([&] {
+      for (const Distribution::Bin &bin : distribution.bins) {
+        json.member(std::to_string(bin.count), bin.cus);
+      }
+    });
+  });
+}
+
+/// What many points of a sweep can share.
+void write_outcome(JsonWriter &json, const Point &point) {
+  write_rest_of_request(json, point.request);
+  json.member("status", name_of(point.status));
+  if (point.refused_by) {
+    json.member("refused_by", name_of(*point.refused_by));
+  }
   if (!point.reason.empty()) {
-    members.add("reason", compact_json(point.reason));
+    json.member("reason", point.reason);
   }
-  members.add("saturated", point.saturated);
-  if (point.status == Status::ok) {
-    members.add("waves", point.waves).add("blocks", point.blocks);
-  } else {
-    members.add("waves", "null").add("blocks", "null");
-  }
+  json.member("saturated", point.saturated);
+  const bool has_count = point.status == Status::ok;
+  json.member("waves", has_count ? std::optional{point.waves} : std::nullopt);
+  json.member("blocks", has_count ? std::optional{point.blocks} : std::nullopt);
   if (const auto &locations = point.locations) {
-    members.add("blocks_per_cu", distribution_object(locations->blocks_per_cu))
-        .add("waves_per_cu", distribution_object(locations->waves_per_cu))
-        .add_if_any("waves_by_engine", locations->waves_by_engine)
-        .add_if_any("waves_by_die", locations->waves_by_die)
-        .add_if_any("blocks_by_cu", locations->blocks_by_cu);
+    write_distribution(json.key("blocks_per_cu"), locations->blocks_per_cu);
+    write_distribution(json.key("waves_per_cu"), locations->waves_per_cu);
+    write_if_any(json, "waves_by_engine", locations->waves_by_engine);
+    write_if_any(json, "waves_by_die", locations->waves_by_die);
+    write_if_any(json, "blocks_by_cu", locations->blocks_by_cu);
   }
-  members.add_if_any("waves_by_stream", point.waves_by_stream)
-      .add_if_any("repeat_waves", point.repeat_waves);
+  write_if_any(json, "waves_by_stream", point.waves_by_stream);
+  write_if_any(json, "repeat_waves", point.repeat_waves);
   if (!point.marks.empty()) {
-    Json marks;
-    for (const Mark mark : point.marks) {
-      marks.push_back(name_of(mark));
-    }
-    members.add("marks", compact_json(marks));
+    json.key("marks").list([&] {
+      for (const Mark mark : point.marks) {
+        json.value(name_of(mark));
+      }
+    });
   }
   if (point.runtime_blocks_per_cu) {
-    members.add("runtime_blocks_per_cu", *point.runtime_blocks_per_cu);
+    json.member("runtime_blocks_per_cu", *point.runtime_blocks_per_cu);
   }
-  return members.str();
 }
 
 /// On real hardware this differs a little between points that are otherwise alike.
-std::string simd_member(const Point &point) {
-  return point.locations && !point.locations->waves_by_simd.empty()
-             ? ',' + Members{}.add_if_any("waves_by_simd", point.locations->waves_by_simd).str()
-             : "";
+const std::vector<int> &waves_by_simd(const Point &point) {
+  static const std::vector<int> unknown;
+  return point.locations ? point.locations->waves_by_simd : unknown;
 }
 
 /// What the waves' own registers showed, which no two points share.
-std::string register_members(const Point &point) {
-  std::string members;
+void write_registers(JsonWriter &json, const Point &point) {
   if (const AllocationSeen &seen = point.allocation; seen != AllocationSeen{}) {
-    members = text(R"(,"allocated":[{},{},{}])", seen.vgprs, seen.sgprs, seen.lds_bytes);
+    json.member("allocated", std::array{seen.vgprs, seen.sgprs, seen.lds_bytes});
   }
   if (!point.records.empty()) {
-    members += R"(,"records":)" + compact_json(point.records);
+    json.member("records", point.records);
   }
-  return members;
+}
+
+/// The distinct outcomes of a result, each by the first point that has it.
+struct SharedOutcomes {
+  std::vector<const Point *> first_points;
+  std::vector<std::size_t> index_by_point;
+};
+
+SharedOutcomes shared_outcomes(const std::vector<Point> &points) {
+  SharedOutcomes shared;
+  std::map<std::pair<JsonMembers, bool>, std::size_t> indices;
+  for (const Point &point : points) {
+    JsonMembers outcome =
+        JsonWriter::members_of([&](JsonWriter &json) { write_outcome(json, point); });
+    const auto [entry, is_new] =
+        indices.try_emplace({std::move(outcome), waves_by_simd(point).empty()}, indices.size());
+    if (is_new) {
+      shared.first_points.push_back(&point);
+    }
+    shared.index_by_point.push_back(entry->second);
+  }
+  return shared;
+}
+
+/// A list of objects, with a line for each.
+template <class Items, class WriteMembers>
+void write_lines(JsonWriter &json, const Items &items, WriteMembers write_members) {
+  const auto write_each = [&] {
+    for (const auto &item : items) {
+      json.object([&] { write_members(item); });
+    }
+  };
+  json.list(write_each, Layout::item_per_line);
+}
+
+void write_plain_points(JsonWriter &json, const std::vector<Point> &points) {
+  write_lines(json.key("points"), points, [&](const Point &point) {
+    write_swept(json, point.request);
+    write_outcome(json, point);
+    write_if_any(json, "waves_by_simd", waves_by_simd(point));
+    write_registers(json, point);
+  });
+}
+
+void write_packed_points(JsonWriter &json, const std::vector<Point> &points) {
+  const SharedOutcomes shared = shared_outcomes(points);
+  write_lines(json.key("outcomes"), shared.first_points, [&](const Point *first) {
+    write_outcome(json, *first);
+    write_if_any(json, "waves_by_simd", waves_by_simd(*first));
+  });
+  write_lines(json.key("points"), points, [&](const Point &point) {
+    const std::size_t outcome = shared.index_by_point[&point - points.data()];
+    write_swept(json, point.request);
+    json.member("outcome", outcome);
+    if (waves_by_simd(point) != waves_by_simd(*shared.first_points[outcome])) {
+      json.member("waves_by_simd", waves_by_simd(point));
+    }
+    write_registers(json, point);
+  });
 }
 
 Json device_json(const DeviceIdentity &device) {
@@ -118,97 +167,105 @@ Json device_json(const DeviceIdentity &device) {
     topology.push_back({{"die", engine.die}, {"engine", engine.engine}, {"cus", engine.cus}});
   }
   const Advertised &advertised = device.advertised;
-  return {{"id", device.id},
-          {"name", device.name},
-          {"target", device.target},
-          {"vendor", name_of(device.vendor)},
-          {"unit", name_of(device.unit)},
-          {"cus", device.cus},
-          {"wave_size", device.wave_size},
-          {"shader_engines", device.engines},
-          {"hardware_queues", device.hardware_queues},
-          {"advertised",
-           {{"threads_per_block", advertised.threads_per_block},
-            {"waves_per_cu", advertised.waves_per_cu},
-            {"lds_per_block", advertised.lds_per_block},
-            {"lds_per_cu", advertised.lds_per_cu}}},
-          {"topology", topology}};
+  Json json{{"id", device.id},
+            {"name", device.name},
+            {"target", device.target},
+            {"vendor", name_of(device.vendor)},
+            {"unit", name_of(device.unit)},
+            {"cus", device.cus},
+            {"wave_size", device.wave_size},
+            {"shader_engines", device.engines},
+            {"hardware_queues", device.hardware_queues},
+            {"advertised",
+             {{"threads_per_block", advertised.threads_per_block},
+              {"waves_per_cu", advertised.waves_per_cu},
+              {"lds_per_block", advertised.lds_per_block},
+              {"lds_per_cu", advertised.lds_per_cu}}},
+            {"topology", topology}};
+  if (advertised.cus != 0) {
+    json["advertised"]["cus"] = advertised.cus;
+  }
+  return json;
 }
 
 Json header_json(const Result &result) {
   const Software &software = result.software;
   const Settings &settings = result.settings;
-  return {{"format", result_format},
-          {"version", result_version},
-          {"origin", name_of(result.origin)},
-          {"complete", result.pending.empty()},
-          {"date", result.date},
-          {"suite", result.suite},
-          {"credit", result.credit},
-          {"device", device_json(result.device)},
-          {"software",
-           {{"residency", software.residency},
-            {"runtime", software.runtime},
-            {"driver", software.driver},
-            {"compiler", software.compiler},
-            {"probe_hash", software.probe_hash},
-            {"environment", software.environment}}},
-          {"settings",
-           {{"grid", or_null(settings.grid)},
-            {"window_polls", or_null(settings.window_polls)},
-            {"counter_sleeps", settings.counter_sleeps},
-            {"repeats", settings.repeats},
-            {"cu_mask", settings.cu_mask},
-            {"raw", settings.keep_records}}}};
-}
-
-void append_line(std::string &list, const std::string &members) {
-  list += list.empty() ? "\n{" : ",\n{";
-  list += members;
-  list += '}';
+  Json json{{"format", result_format},
+            {"version", result_version},
+            {"origin", name_of(result.origin)},
+            {"complete", result.pending.empty()},
+            {"date", result.date},
+            {"suite", result.suite},
+            {"credit", result.credit},
+            {"device", device_json(result.device)},
+            {"software",
+             {{"residency", software.residency},
+              {"runtime", software.runtime},
+              {"driver", software.driver},
+              {"compiler", software.compiler},
+              {"probe_hash", software.probe_hash},
+              {"environment", software.environment}}},
+            {"settings",
+             {{"grid", or_null(settings.grid)},
+              {"window_polls", or_null(settings.window_polls)},
+              {"counter_sleeps", settings.counter_sleeps},
+              {"repeats", settings.repeats},
+              {"cu_mask", settings.cu_mask},
+              {"raw", settings.keep_records}}}};
+  if (!software.simulation_hash.empty()) {
+    json["software"]["simulation_hash"] = software.simulation_hash;
+  }
+  return json;
 }
 
 } // namespace
 
-std::string result_text(const Result &result, Packing packing) {
-  std::string points;
-  std::string outcomes;
-  std::unordered_map<std::string, std::pair<std::size_t, std::string>> shared;
-  for (const Point &point : result.points) {
-    std::string outcome = other_request_members(point.request) + ',' + outcome_members(point);
-    const std::string by_simd = simd_member(point);
-    if (packing == Packing::shared_outcomes) {
-      const auto [entry, is_new] =
-          shared.try_emplace(outcome + (by_simd.empty() ? "" : ","), shared.size(), by_simd);
-      const auto &[number, shared_by_simd] = entry->second;
-      if (is_new) {
-        append_line(outcomes, outcome + by_simd);
-      }
-      outcome = text(R"("outcome":{}{})", number, by_simd == shared_by_simd ? "" : by_simd);
-    } else {
-      outcome += by_simd;
+void write_result(JsonWriter &json, const Result &result, Packing packing) {
+  const auto write_members = [&] {
+    const Json header = header_json(result);
+    for (const auto &member : header.items()) {
+      json.key(member.key()).tree(member.value());
     }
-    append_line(points, text("{},{}{}", swept_members(point.request.kernel), outcome,
-                             register_members(point)));
-  }
-  std::string pending;
-  for (const Request &request : result.pending) {
-    append_line(pending, swept_members(request.kernel) + ',' + other_request_members(request));
-  }
+    if (!result.pending.empty()) {
+      write_lines(json.key("pending"), result.pending, [&](const Request &request) {
+        write_swept(json, request);
+        write_rest_of_request(json, request);
+      });
+    }
+    if (packing == Packing::shared_outcomes) {
+      write_packed_points(json, result.points);
+    } else {
+      write_plain_points(json, result.points);
+    }
+  };
+  json.object(write_members, Layout::item_per_line);
+}
 
-  std::string file = "{\n";
-  const Json header = header_json(result);
-  for (const auto &[key, value] : header.items()) {
-    file += text("\"{}\": {},\n", key, compact_json(value));
-  }
-  if (!outcomes.empty()) {
-    file += text("\"outcomes\": [{}\n],\n", outcomes);
-  }
-  if (!pending.empty()) {
-    file += text("\"pending\": [{}\n],\n", pending);
-  }
-  file.reserve(file.size() + points.size() + 32);
-  return std::move(file.append("\"points\": [").append(points).append("\n]\n}\n"));
+void save_result(const std::string &path, const Result &result) {
+  write_output(path, [&](const Sink &sink) {
+    JsonWriter json{sink};
+    write_result(json, result);
+  });
+}
+
+void save_results(const std::string &path, const std::vector<Result> &results) {
+  write_output(path, [&](const Sink &sink) {
+    JsonWriter json{sink};
+    const auto write_each = [&] {
+      for (const Result &result : results) {
+        write_result(json, result);
+      }
+    };
+    json.list(write_each, Layout::item_per_line);
+  });
+}
+
+std::string result_text(const Result &result, Packing packing) {
+  std::string contents;
+  JsonWriter json{[&](std::string_view piece) { contents += piece; }};
+  write_result(json, result, packing);
+  return contents;
 }
 
 } // namespace residency

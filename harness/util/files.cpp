@@ -14,34 +14,23 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <memory>
-#include <random>
+#include <sstream>
 
 namespace residency {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct CloseFile {
-  void operator()(std::FILE *file) const { static_cast<void>(std::fclose(file)); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-[[noreturn]] void fail(std::string_view action, const std::string &path, int error = errno) {
-  throw InputError(text("cannot {} {}: {}", action, printable(path), std::strerror(error)));
-}
-
-bool write_all(std::FILE *file, std::string_view contents) {
-  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
-         std::fflush(file) == 0;
-}
-
-/// Renaming over /dev/null or a pipe would destroy it.
-bool is_stream(const std::string &path) { return fs::is_other(fs::status(path)); }
-
-/// Renaming over a symbolic link would replace the link and leave its file stale.
-fs::path destination_of(const std::string &path) {
-  return fs::weakly_canonical(fs::absolute(path));
+/// A terminal may be typed into. /dev/zero would never end.
+void require_not_a_device(const std::string &path) {
+  if (fs::is_character_file(path)) {
+    const File device{std::fopen(path.c_str(), "rbe")};
+    if (device && isatty(fileno(device.get())) == 0) {
+      throw InputError(text("{} is a device, not a file", printable(path)));
+    }
+  }
 }
 
 std::string from_utf16(std::string bytes, const std::string &path) {
@@ -66,7 +55,7 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes) {
   const File file{std::fopen(path.c_str(), "rbe")};
   struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0) {
-    fail("read", path);
+    throw_file_error("read", path);
   }
   const auto require_within_limit = [&](std::size_t size) {
     if (size > limit_bytes) {
@@ -74,9 +63,7 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes) {
                             printable(path), limit_bytes / mebibyte));
     }
   };
-  if (S_ISCHR(status.st_mode) && isatty(fileno(file.get())) == 0) {
-    throw InputError(text("{} is a device, not a file", printable(path)));
-  }
+  require_not_a_device(path);
   require_within_limit(status.st_size);
   std::string bytes;
   bytes.reserve(status.st_size);
@@ -84,7 +71,7 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes) {
   while (std::feof(file.get()) == 0) {
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
     if (std::ferror(file.get()) != 0) {
-      fail("read", path);
+      throw_file_error("read", path);
     }
     require_within_limit(bytes.size());
   }
@@ -125,57 +112,32 @@ std::vector<std::string> files_under(const std::string &folder,
   return files;
 }
 
-void require_not_an_input(const std::string &output, const std::vector<std::string> &inputs) {
-  for (const std::string &input : inputs) {
-    if (std::error_code ignored; fs::equivalent(output, input, ignored)) {
-      throw InputError(text("{} is an input, so it cannot be the output too", printable(output)));
-    }
+std::unique_ptr<std::istream> open_text(const std::string &path) {
+  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*file || fs::is_directory(path)) {
+    throw_file_error("read", path, *file ? EISDIR : errno);
   }
+  require_not_a_device(path);
+  const bool is_utf16 = file->peek() == 0xFF || file->peek() == 0xFE;
+  if (is_utf16) {
+    std::string bytes{std::istreambuf_iterator<char>{*file}, {}};
+    return std::make_unique<std::istringstream>(from_utf16(std::move(bytes), path));
+  }
+  return file;
 }
 
-void require_writable(const std::string &path) {
-  if (fs::is_directory(path)) {
-    fail("write", path, EISDIR);
-  }
-  const bool allowed =
-      (!fs::exists(path) || access(path.c_str(), W_OK) == 0) &&
-      (is_stream(path) || access((destination_of(path).parent_path() / ".").c_str(), W_OK) == 0);
-  if (!allowed) {
-    fail("write", path);
-  }
+void throw_file_error(std::string_view action, const std::string &path, int error) {
+  throw InputError(text("cannot {} {}: {}", action, printable(path), std::strerror(error)));
 }
 
-void write_atomically(const std::string &path, std::string_view contents, IfExists if_exists) {
-  require_writable(path);
-  if (is_stream(path)) {
-    const File stream{std::fopen(path.c_str(), "we")};
-    if (!stream || !write_all(stream.get(), contents)) {
-      fail("write", path);
-    }
-    return;
-  }
-  const fs::path destination = destination_of(path);
-  const fs::path temporary =
-      destination.parent_path() / text(".residency-{}-{}.tmp", getpid(), std::random_device{}());
-  const File file{std::fopen(temporary.c_str(), "wxe")};
-  struct stat previous{};
-  const bool written =
-      file && write_all(file.get(), contents) &&
-      (stat(destination.c_str(), &previous) != 0 ||
-       fchmod(fileno(file.get()), previous.st_mode & ALLPERMS) == 0) &&
-      fsync(fileno(file.get())) == 0 &&
-      (if_exists == IfExists::replace ? std::rename(temporary.c_str(), destination.c_str())
-                                      : link(temporary.c_str(), destination.c_str())) == 0;
-  const int error = errno;
-  unlink(temporary.c_str());
-  if (!written) {
-    fail("write", path, error);
-  }
+bool write_all(std::FILE *file, std::string_view contents) {
+  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
 }
 
 void print(std::string_view contents) {
   if (!write_all(stdout, contents)) {
-    fail("write to", "standard output");
+    throw_file_error("write to", "standard output");
   }
 }
 

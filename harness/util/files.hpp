@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
+#include <cstdio>
+#include <iosfwd>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,20 +19,23 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes);
 /// A text file as UTF-8 with no byte order mark. UTF-16 is recognised by its mark.
 std::string read_text(const std::string &path, std::size_t limit_bytes);
 
+/// A text file to read a piece at a time, as UTF-8. It may start with a byte order mark.
+std::unique_ptr<std::istream> open_text(const std::string &path);
+
 /// Every file below `folder`, sorted. A folder that cannot be read is added to `problems`.
 std::vector<std::string> files_under(const std::string &folder, std::vector<std::string> &problems);
 
-/// Throws InputError if writing `output` would destroy one of `inputs`.
-void require_not_an_input(const std::string &output, const std::vector<std::string> &inputs);
+/// Throws InputError: "cannot ACTION PATH: the system's reason".
+[[noreturn]] void throw_file_error(std::string_view action, const std::string &path,
+                                   int error = errno);
 
-/// Throws InputError now if `path` could not be written later, so that no work is lost.
-void require_writable(const std::string &path);
+struct CloseFile {
+  void operator()(std::FILE *file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
 
-enum class IfExists { replace, refuse };
-
-/// Afterwards the file has either all of `contents` or what it had before.
-void write_atomically(const std::string &path, std::string_view contents,
-                      IfExists if_exists = IfExists::replace);
+/// Returns whether all of it reached the system.
+bool write_all(std::FILE *file, std::string_view contents);
 
 /// Writes to standard output, and throws InputError if that fails.
 void print(std::string_view contents);

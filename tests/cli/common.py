@@ -14,6 +14,9 @@ RESIDENCY = BUILD / "bin" / "residency"
 FAKE_HIP = BUILD / "tests" / "libfake_hip.so"
 CLANG = pathlib.Path(os.environ.get("TEST_CLANG") or shutil.which("clang-22")).resolve()
 PUBLIC_RUNS = sorted((SOURCE / "results" / "amd").glob("*/*/imported-counter.json"))
+CASES = SOURCE / "tests" / "cases"
+RELEASED = SOURCE / "tests" / "released"
+H100_FULL = next((SOURCE / "results" / "nvidia").glob("*/*/cuda-13.0-*-full.json"))
 NO_GPU = {"RESIDENCY_HIP_LIBRARY": "/nonexistent/libamdhip64.so", "CUDA_VISIBLE_DEVICES": ""}
 
 needs_clang_22 = unittest.skipUnless(

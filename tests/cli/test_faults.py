@@ -38,6 +38,10 @@ class Faults(Case):
             for nth in range(1, count + 1):
                 with self.subTest(name=name, nth=nth):
                     (self.folder / "out.json").unlink(missing_ok=True)
+                    if "Occupancy" in name:
+                        self.call(SWEEP, env=self.gpu(FAKE_HIP_FAIL=f"{name}:{nth}"))
+                        self.assertNotIn("runtime_blocks_per_cu", self.assert_counts_are_right()["points"][nth - 1])
+                        continue
                     is_closing = any(word in name for word in ("Free", "Destroy", "Unload"))
                     done = self.call(SWEEP, status=0 if is_closing else 3, env=self.gpu(FAKE_HIP_FAIL=f"{name}:{nth}"))
                     self.assertIn(f"{name} failed with hipErrorUnknown", done.stderr)
@@ -73,7 +77,7 @@ class Faults(Case):
 
     def test_garbage_from_the_counter(self):
         self.refused("measure --probe counter --block 64 --window 4", "cannot be right", 3,
-                     env=self.gpu(FAKE_HIP_FAULT="garbage:2"))
+                     env=self.gpu(FAKE_HIP_FAULT="garbage:3"))
 
     def test_a_busy_gpu_gives_no_numbers(self):
         self.write("gpu.json", {**SMALL_GFX90A, "simulation": {"preempt_percent": 100}})

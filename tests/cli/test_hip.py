@@ -15,6 +15,7 @@ DEBIAN_HIP = next(pathlib.Path("/usr/lib").glob("*/libamdhip64.so.5"), None)
 class RealLibrary(Case):
     def test_every_entry_point_resolves_and_the_missing_gpu_is_explained(self):
         self.assertIn("the HIP runtime finds no GPU: there is no /dev/kfd", self.call("devices", env={}).stdout)
+        self.assertRegex(self.call("measure", status=3, env={}).stderr, r"The runtime is .*/libamdhip64\.so\.\d")
         self.refused("measure --device 0", "HIP_VISIBLE_DEVICES='7' may be hiding it", 3, env={"HIP_VISIBLE_DEVICES": "7"})
 
     def test_a_library_that_is_not_hip_is_named(self):
@@ -48,6 +49,7 @@ class StandIn(Case):
     def test_a_block_that_cannot_fit_is_never_launched(self):
         points = self.json("measure --block 512,576 --vgprs 256 --lds 0,65537", env=stand_in())["points"]
         self.assertEqual([point["status"] for point in points], ["ok"] + ["unlaunchable"] * 3)
+        self.assertEqual([point.get("refused_by") for point in points], [None, "runtime", "guard", "guard"])
 
     def test_a_probe_s_own_launch_bound_is_no_evidence_about_the_device(self):
         self.write("roomy.json", {"name": "roomy", "target": "gfx90a", "cus": 1,
@@ -63,7 +65,9 @@ class StandIn(Case):
         extra = calls(60) - calls(10)
         self.assertEqual({line.split()[0] for line in extra}, {"hipModuleLaunchKernel", "hipStreamQuery", "hipMemcpyDtoHAsync",
                                                                "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"})
-        self.assertEqual(extra["hipModuleLaunchKernel 0"], 50 * 2)
+        # A count and its confirmation, on two streams each. Only the first is copied back.
+        self.assertEqual(extra["hipModuleLaunchKernel 0"], 50 * 2 * 2)
+        self.assertEqual(extra["hipModuleOccupancyMaxActiveBlocksPerMultiprocessor 0"], 50)
         # 16 bytes for each counted wave, and 16 more for the closer.
         self.assertEqual({line: count for line, count in extra.items() if "Memcpy" in line},
                          {f"hipMemcpyDtoHAsync {16 * 3329}": 50})

@@ -50,7 +50,7 @@ class Inputs(Case):
 
     def test_bad_results(self):
         result = json.loads(PUBLIC_RUNS[0].read_text())
-        for contents, message in [({**result, "version": 2}, "use a newer residency"), (NEW_GPU, "not a result file"),
+        for contents, message in [({**result, "version": 3}, "use a newer residency"), (NEW_GPU, "not a result file"),
                                   ({**result, "points": [{**result["points"][0], "waves": -1}]}, "points[0].waves"),
                                   (json.dumps(result)[:500], "not valid JSON"), ("", "not valid JSON")]:
             self.write("bad.json", contents)

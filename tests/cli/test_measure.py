@@ -26,7 +26,7 @@ The model is exact on 4 of 4 points.
     def test_quick_suite_and_file(self):
         printed = self.json("measure --device sim:mi300x -o out.json")
         self.assertEqual(printed, self.read("out.json"))
-        self.assertEqual((printed["format"], printed["version"], printed["origin"]), ("residency-result", 1, "simulated"))
+        self.assertEqual((printed["format"], printed["version"], printed["origin"]), ("residency-result", 2, "simulated"))
         self.assertEqual([(point["block"], point["streams"]) for point in printed["points"][:16]],
                          [(block, streams) for block in (32, 64, 128, 256, 384, 512, 768, 1024) for streams in (1, 4)])
         self.assertEqual(printed["points"][0]["blocks_per_cu"], {"min": 32, "max": 32, "distribution": {"32": 304}})

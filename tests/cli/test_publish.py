@@ -2,9 +2,10 @@ import copy
 import filecmp
 import json
 import os
+import subprocess
 
 import jsonschema
-from common import NEW_GPU, PUBLIC_RUNS, SOURCE, Case, needs_probes, stand_in
+from common import NEW_GPU, PUBLIC_RUNS, RESIDENCY, SOURCE, Case, needs_probes, stand_in
 
 
 def check_schema(document, kind="result"):
@@ -17,7 +18,6 @@ class Schema(Case):
         self.assertGreaterEqual(len(paths), 3)
         for path in paths:
             check_schema(json.loads(path.read_text()))
-            self.assertLess(path.stat().st_size, 1_000_000)
         self.call("publish --check --into", SOURCE / "results")
 
     def test_every_kind_of_file_that_is_written(self):
@@ -69,20 +69,36 @@ class Publish(Case):
         self.call("report -o whole.csv full.json")
         self.assertTrue(filecmp.cmp("packed.csv", "whole.csv", shallow=False))
 
-    def test_a_run_whose_points_all_differ_stays_small(self):
+    def test_no_observation_is_lost(self):
         point = self.result["points"][0]
         points = [{**point, "lds": size, "waves_by_engine": [size, 3328 - size], "waves_by_die": [size // 2, 3328 - size // 2]} for size in range(3328)]
+        points += self.json("measure --block 256 --raw", env=stand_in())["points"]
         self.call("publish", self.write("noisy.json", {**self.result, "points": points}))
         path, = self.published()
-        self.assertLess(os.path.getsize(path), 1_000_000)
-        self.call("compare --strict noisy.json", path)
+        packed = self.read(path)
+        self.assertEqual([{**packed["outcomes"][each.pop("outcome")], **each} for each in packed["points"]], points)
+
+    def test_stray_files_in_the_archive_are_passed_over(self):
+        for name in ["results/nvidia/.gitkeep", "results/amd/notes.txt", "results/amd/._quick.json"]:
+            self.write(name, "")
+        self.call("publish quick.json")
+        self.call("publish --check")
+
+    def test_many_at_once_leave_every_file_and_a_current_index(self):
+        paths = [self.write(f"{day}.json", {**self.result, "date": f"2027-01-{day:02}"}) for day in range(1, 13)]
+        processes = [subprocess.Popen([RESIDENCY, "publish", path], stdout=subprocess.DEVNULL) for path in paths]
+        self.assertEqual([process.wait() for process in processes], [0] * 12)
+        self.assertEqual(len({self.read(path)["date"] for path in self.published()}), 12)
+        self.call("publish --check")
 
     def test_refusals_write_nothing(self):
         inconsistent = copy.deepcopy(self.result)
         inconsistent["points"][3]["blocks"] += 1
         for result, message in [(self.json("measure --device sim:mi210"), "it is simulated"), (self.json("measure --device cpu --block 64"), "from a CPU"),
                                 (self.json("measure --window 4", env=stand_in(FAKE_HIP_FAULT="lost:9"), status=3), "unfinished"),
-                                (self.json("measure --cu-mask 3", env=stand_in()), "--cu-mask"), (inconsistent, "points[3] is inconsistent")]:
+                                (self.json("measure --cu-mask 3", env=stand_in()), "--cu-mask"), (inconsistent, "points[3] is inconsistent"),
+                                *((self.json("measure --block 64", env=stand_in(**{name: value})), f"under {name}={value}") for name, value in
+                                  [("HSA_COOP_CU_COUNT", "1"), ("ROC_GLOBAL_CU_MASK", "0xff"), ("HSA_CU_MASK", "0:0-3")])]:
             self.write("bad.json", result)
             self.refused("publish quick.json bad.json", message)
             self.assertFalse(os.path.exists("results"))

@@ -1,6 +1,9 @@
 #include "analysis/characterise/explorer.hpp"
 
 #include "analysis/characterise/fitter.hpp"
+#include "measure/saving.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 #include <map>
 #include <numeric>
@@ -17,7 +20,7 @@ struct Stopped {};
 
 class Explorer {
 public:
-  Explorer(Measurer &measurer, Result &result, std::function<bool(std::size_t, std::size_t)> go_on)
+  Explorer(Measurer &measurer, Result &result, GoOn go_on)
       : m_measurer(&measurer), m_result(&result), m_go_on(std::move(go_on)),
         m_wave_size(result.device.wave_size),
         m_most_waves(std::min(result.device.advertised.threads_per_block, 1024) / m_wave_size) {}
@@ -315,7 +318,7 @@ private:
 
   Measurer *m_measurer;
   Result *m_result;
-  std::function<bool(std::size_t, std::size_t)> m_go_on;
+  GoOn m_go_on;
   int m_wave_size;
   int m_most_waves;
   int m_streams = 1; ///< Enough to fill the device.
@@ -325,13 +328,18 @@ private:
 
 } // namespace
 
-void explore(Measurer &measurer, Result &result,
-             const std::function<bool(std::size_t, std::size_t)> &go_on) {
-  try {
-    Explorer{measurer, result, go_on}.run();
-  } catch (const Stopped &) { // NOLINT(bugprone-empty-catch): the points so far are the result.
-  }
-  result.software.compiler = measurer.info().software.compiler;
+Run explore(Measurer &measurer, const GoOn &go_on) {
+  Result empty = begin_result(measurer, {}, std::string{exploration_suite});
+  return run_to_the_end(measurer, std::move(empty), [&](Result &result) {
+    try {
+      Explorer{measurer, result, go_on}.run();
+      return true;
+    } catch (const Stopped &) {
+      return result.points.size() == most_explored_points;
+    } catch (const InputError &error) {
+      throw DeviceError(text("{}. The GPU may be busy; run `residency selftest`", error.what()));
+    }
+  });
 }
 
 } // namespace residency

@@ -1,6 +1,6 @@
 #include "analysis/characterise/fitter.hpp"
 
-#include "analysis/consistency.hpp"
+#include "result/consistency.hpp"
 #include "util/error.hpp"
 
 #include <algorithm>

@@ -146,9 +146,10 @@ std::vector<std::string> runtime_contradictions(const Result &result, const Fit 
           text("bytes of LDS per {}", unit));
   compare(advertised.lds_per_block, architecture.lds_per_block, "lds_per_block",
           "bytes of LDS per block");
-  if (fit.chip.cus != result.device.cus) {
+  const int advertised_cus = advertised.cus != 0 ? advertised.cus : result.device.cus;
+  if (fit.chip.cus != advertised_cus) {
     sentences.push_back(
-        text("It advertises {} {}s, and waves ran on {}.", result.device.cus, unit, fit.chip.cus));
+        text("It advertises {} {}s, and waves ran on {}.", advertised_cus, unit, fit.chip.cus));
   }
   const Score runtime =
       score(runtime_name, result, Judge{result.device, result.settings, fit.chip});

@@ -2,8 +2,10 @@
 
 #include "model/catalogue.hpp"
 #include "result/architecture_file.hpp"
+#include "util/checksum.hpp"
 #include "util/error.hpp"
 #include "util/json_input.hpp"
+#include "util/json_output.hpp"
 #include "util/rounding.hpp"
 #include "util/text.hpp"
 
@@ -30,6 +32,7 @@ constexpr auto behaviour_keys = std::to_array<BehaviourKey>({
     {"pause_polls", &Behaviour::pause_polls, 0, longest},
     {"move_percent", &Behaviour::move_percent, 0, 100},
     {"preempt_percent", &Behaviour::preempt_percent, 0, 100},
+    {"threads_per_turn", &Behaviour::threads_per_turn, 0, longest},
     {"seed", &Behaviour::seed, 0, JsonValue::max_number},
 });
 
@@ -46,6 +49,17 @@ Behaviour read_behaviour(const JsonValue &json) {
   }
   behaviour.full_engine_stalls = json.boolean_or("full_engine_stalls", false);
   return behaviour;
+}
+
+std::string hash_of(const SimDescription &description) {
+  const Behaviour &behaviour = description.behaviour;
+  Json json = architecture_json(description.chip);
+  json["placement"] = name_of(behaviour.placement);
+  json["full_engine_stalls"] = behaviour.full_engine_stalls;
+  for (const BehaviourKey &key : behaviour_keys) {
+    json[std::string{key.name}] = behaviour.*key.member;
+  }
+  return checksum_of(compact_json(json));
 }
 
 SimDescription from_catalogue(Chip chip) {
@@ -81,6 +95,7 @@ SimDescription describe_simulated(const std::string &name_or_path) {
   if (const auto behaviour = file.find(simulation_key)) {
     description.behaviour = read_behaviour(*behaviour);
   }
+  description.file_hash = hash_of(description);
   return description;
 }
 

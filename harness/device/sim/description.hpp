@@ -33,12 +33,14 @@ struct Behaviour {
   int move_percent = 0;    ///< The share of launches in which one wave moves.
   int preempt_percent = 0; ///< The share in which all waves are saved and others take their slots.
   int seed = 1;
+  int threads_per_turn = 0; ///< An engine keeps its turn until it has taken this many. RDNA: 256.
 };
 
 struct SimDescription {
   Chip chip;
   Behaviour behaviour{};
   IdLayout layout = roomy_layout();
+  std::string file_hash{}; ///< Of what its file says, however that is laid out.
 };
 
 /// A device of the catalogue, or else the path of an architecture file. Throws InputError.

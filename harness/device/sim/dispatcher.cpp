@@ -73,11 +73,11 @@ void Dispatcher::begin(const Kernel &kernel, int queues, const std::vector<bool>
   m_layout = in_mode(m_description.layout, kernel.mode);
   const Architecture &limits = m_architecture;
   if (kernel.block > limits.threads_per_block) {
-    throw PointRefused(Status::unlaunchable,
+    throw PointRefused(Refuser::runtime,
                        text("a block has at most {} threads", limits.threads_per_block));
   }
   if (limits.lds_per_block != 0 && kernel.lds_bytes > limits.lds_per_block) {
-    throw PointRefused(Status::unlaunchable,
+    throw PointRefused(Refuser::runtime,
                        text("a block has at most {} bytes of LDS", limits.lds_per_block));
   }
   // A separate AGPR file mirrors the VGPR file's ranges. In a unified one they follow the VGPRs.
@@ -105,27 +105,30 @@ void Dispatcher::begin(const Kernel &kernel, int queues, const std::vector<bool>
   for (EngineState &engine : m_engines) {
     engine.waves_by_queue.assign(queues, 0);
   }
-  m_next_engine_by_queue.assign(queues, 0);
+  m_turn_by_queue.assign(queues, {});
 
   Block trial;
   if (!place(0, trial)) {
-    throw PointRefused(Status::unlaunchable,
+    throw PointRefused(Refuser::runtime,
                        text("an empty {} cannot hold one block", name_of(limits.unit)));
   }
   release(trial);
-  m_next_engine_by_queue[0] = 0;
+  m_turn_by_queue[0] = {};
   m_engines[0].next_cu = 0;
   m_cus[0].next_simd = 0;
 }
 
 bool Dispatcher::place(int queue, Block &block) {
   block.queue = queue;
-  std::size_t &next_engine = m_next_engine_by_queue[queue];
-  const std::size_t tries = m_description.behaviour.full_engine_stalls ? 1 : m_engines.size();
+  Turn &turn = m_turn_by_queue[queue];
+  const Behaviour &behaviour = m_description.behaviour;
+  const std::size_t tries = behaviour.full_engine_stalls ? 1 : m_engines.size();
   for (std::size_t attempt = 0; attempt < tries; ++attempt) {
-    const std::size_t engine = (next_engine + attempt) % m_engines.size();
+    const std::size_t engine = (turn.engine + attempt) % m_engines.size();
     if (place_in_engine(m_engines[engine], block)) {
-      next_engine = engine + 1;
+      const int taken_before = attempt == 0 ? turn.threads_taken : 0;
+      const int taken = taken_before + (m_waves_per_block * m_architecture.wave_size);
+      turn = taken < behaviour.threads_per_turn ? Turn{engine, taken} : Turn{engine + 1, 0};
       return true;
     }
   }

@@ -76,6 +76,12 @@ private:
     std::vector<int> waves_by_queue{};
   };
 
+  /// Whose turn it is, for one queue.
+  struct Turn {
+    std::size_t engine = 0;
+    int threads_taken = 0;
+  };
+
   void lay_out(Mode mode, const std::vector<bool> &cu_mask);
   bool place_in_engine(EngineState &engine, Block &block);
   bool place_in_cu(Cu &cu, Block &block);
@@ -90,7 +96,7 @@ private:
   std::vector<EngineState> m_engines; ///< In the order that blocks go round them.
   std::vector<Cu> m_cus;
   std::vector<Simd> m_simds;
-  std::vector<std::size_t> m_next_engine_by_queue;
+  std::vector<Turn> m_turn_by_queue;
   std::minstd_rand m_random;
 };
 

@@ -37,6 +37,7 @@ DeviceInfo describe(const SimDescription &description) {
       .has_modes = limits.has_modes};
   info.software.runtime = "simulator";
   info.software.driver = "none";
+  info.software.simulation_hash = description.file_hash;
   info.software.compiler = RESIDENCY_HOST_COMPILER;
   return info;
 }
@@ -45,21 +46,28 @@ class SimDevice final : public Device {
 public:
   SimDevice(const SimDescription &description, const std::vector<std::uint32_t> &cu_mask)
       : m_info(describe(description)), m_simulator(description), m_cu_mask(mask_bits(cu_mask)) {
-    apply_cu_mask(cu_mask, m_info.identity);
+    apply_cu_mask(cu_mask, description.chip.dies, m_info.identity);
+    if (!cu_mask.empty()) {
+      m_info.identity.hardware_queues = max_streams; // Each masked stream has a queue of its own.
+    }
   }
 
   [[nodiscard]] const DeviceInfo &info() const override { return m_info; }
 
   Request resolve(const Request &request) override { return within_ranges(m_info, request); }
 
-  Census census(const Launch &launch, int quiet_polls) override {
+  int census(const Launch &launch, int quiet_polls) override {
     std::vector<CensusArguments> arguments(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {
       arguments[stream] = m_census.arguments(stream, quiet_polls);
     }
     m_census.arm();
     m_simulator.census(simulated(launch), arguments);
-    const std::size_t waves = m_census.finish();
+    return m_census.finish();
+  }
+
+  Census last_census(bool /*wants_every_detail*/) override {
+    const std::size_t waves = m_census.records();
     return {{m_arena->records.waves, waves}, {m_arena->details, waves}};
   }
 

@@ -12,7 +12,4 @@ namespace residency {
 std::string inconsistency_in(const Point &point, const DeviceIdentity &device);
 std::string inconsistency_in(const Result &result);
 
-/// Why a result is not fit for results/, or nothing.
-std::string why_not_publishable(const Result &result);
-
 } // namespace residency

@@ -1,4 +1,4 @@
-#include "analysis/consistency.hpp"
+#include "result/consistency.hpp"
 
 #include "util/text.hpp"
 
@@ -80,31 +80,6 @@ std::string inconsistency_in(const Result &result) {
     }
   }
   return {};
-}
-
-std::string why_not_publishable(const Result &result) {
-  const DeviceIdentity &device = result.device;
-  if (result.origin == Origin::simulated || device.id.starts_with("sim:") ||
-      result.software.runtime == "simulator") {
-    return "it is simulated, and results/ holds only measurements of real GPUs";
-  }
-  if (device.vendor == Vendor::other || device.target == "cpu") {
-    return "it is from a CPU, and results/ holds only measurements of real GPUs";
-  }
-  if (!result.pending.empty()) {
-    return text("it is unfinished, with {} left. Finish it with `residency measure --resume`",
-                counted(std::ssize(result.pending), "point"));
-  }
-  if (!result.settings.cu_mask.empty()) {
-    return "it was measured under --cu-mask, so it does not describe the whole device";
-  }
-  if (result.origin == Origin::imported && result.credit.empty()) {
-    return "it is imported and credits nobody. Import it again with --credit";
-  }
-  if (std::ranges::none_of(result.points, &Point::is_sound)) {
-    return "it has no point with a sound count";
-  }
-  return inconsistency_in(result);
 }
 
 } // namespace residency

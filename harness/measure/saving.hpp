@@ -1,0 +1,19 @@
+#pragma once
+
+#include "measure/run.hpp"
+
+namespace residency {
+
+/// The suite that an exploration's result names.
+inline constexpr std::string_view exploration_suite = "characterise";
+
+/// Saves a run at `path`, and returns where it went. A run that is unfinished or counted nothing
+/// replaces no file, and goes beside it as NAME.partial.json. `resumed_from` is the exception, if
+/// the run has only added to it. Throws InputError.
+std::string save_run(const Run &run, const std::string &path, const std::string &resumed_from = {});
+
+/// Whether a file is a result that `measure` wrote, and whether it is one that `characterise` did.
+bool is_saved_sweep(const std::string &path);
+bool is_saved_exploration(const std::string &path);
+
+} // namespace residency

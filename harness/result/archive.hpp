@@ -1,0 +1,24 @@
+#pragma once
+
+#include "result/result_file.hpp"
+
+#include <string>
+
+// What may enter results/, and how it is filed there.
+namespace residency {
+
+struct Publication {
+  std::vector<std::string> written{};       ///< The new files, and then the index.
+  std::vector<std::string> already_there{}; ///< Files that held one of the results before.
+};
+
+/// Files each result whole, and makes the index afresh. It never replaces a result, and waits for
+/// any other process that is publishing there. Throws InputError, having written nothing, if a
+/// result is not fit to publish.
+Publication publish(const std::vector<NamedResult> &results, const std::string &folder);
+
+/// Makes the same checks, and writes nothing. Returns false if there are no results to add and the
+/// index is out of date.
+bool check_publication(const std::vector<NamedResult> &results, const std::string &folder);
+
+} // namespace residency

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "result/result_file.hpp"
+
+namespace residency {
+
+/// `readme` with its index table, which lies between two marker comments, made afresh.
+std::string with_index(const std::string &readme, const std::vector<NamedResult> &published,
+                       const std::string &folder);
+
+} // namespace residency
