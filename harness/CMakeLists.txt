@@ -43,7 +43,6 @@ sources_in(binary_sources binary)
 add_layer(binary SOURCES ${binary_sources} USES residency_util
           "${RESIDENCY_ZSTD_LIBRARY}" "${RESIDENCY_ZLIB_LIBRARY}")
 target_include_directories(residency_binary SYSTEM PRIVATE "${RESIDENCY_MSGPACK_INCLUDE}")
-target_compile_definitions(residency_binary PRIVATE MSGPACK_NO_BOOST)
 
 sources_in(result_sources result)
 add_layer(result SOURCES ${result_sources} USES residency_util)

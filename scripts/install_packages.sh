@@ -52,7 +52,7 @@ preferred() { first_that is_installed "$@" || first_that is_offered "$@"; }
 find_missing() {
   local clang llvm msgpack needed wanted=()
   clang=$(preferred clang-{22..17} || echo clang-22)
-  [[ $level == ci ]] && clang=clang-22 # Its formatter and linter are the ones that the code follows.
+  [[ $level == ci ]] && clang="clang-22" # Its formatter and linter are the ones that the code follows.
   llvm=${clang#clang-}
   msgpack=$(preferred libmsgpack-cxx-dev || echo libmsgpack-dev) # Its name before Ubuntu 24.04.
   needed=(g++ cmake ninja-build zstd libfmt-dev nlohmann-json3-dev libcli11-dev libtbb-dev

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds build-portable/residency-VERSION-glibc2.28.tar.gz, which runs on RHEL 8, Ubuntu 20.04 and
-# anything later. It needs micromamba, mamba or conda, and no root. Arguments go to CMake.
+# anything later. It needs micromamba, mamba or conda, HIP's headers, and no root.
+# Arguments go to CMake.
 set -euo pipefail
 
 glibc=2.28
@@ -16,21 +17,33 @@ if ! conda=$(command -v micromamba || command -v mamba || command -v conda); the
   exit 2
 fi
 
-# create FOLDER PACKAGE...
-create() {
-  [[ -f $1/complete ]] && return
-  rm -rf "$1"
-  "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$@" >&2
-  touch "$1/complete"
-}
-create "$tools" gxx_linux-64=13 "sysroot_linux-64=$glibc" clang=22 lld=22 cmake ninja patchelf zstd zstd-static \
-  zlib fmt=10 nlohmann_json cli11 tbb-devel=2021.5 benchmark msgpack-cxx
-create "$hip" hip-runtime-amd=6 # Only its headers are used. It brings an LLVM of its own.
+# conda-forge has no package of these. They get a folder of their own, apart from this system's libc.
+rm -rf "$hip"
+for prefix in "${ROCM_PATH:-/opt/rocm}" /usr; do
+  if [[ ! -d $hip && -f $prefix/include/hip/hip_runtime_api.h ]]; then
+    mkdir "$hip"
+    cp --recursive --dereference "$prefix/include/hip" "$hip"
+  fi
+done
+if [[ ! -d $hip ]]; then
+  echo "This takes HIP's headers. Set ROCM_PATH to a folder that has include/hip, such as ROCm's" \
+    "or the usr of an unpacked libamdhip64-dev package." >&2
+  exit 2
+fi
+
+if [[ ! -f $tools/complete ]]; then
+  rm -rf "$tools"
+  "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$tools" \
+    gxx_linux-64=13 "sysroot_linux-64=$glibc" clang=22 lld=22 cmake ninja patchelf zstd zstd-static \
+    zlib fmt=10 nlohmann_json cli11 tbb-devel=2021.5 benchmark msgpack-cxx >&2
+  rm -f "$tools/include/iconv.h" # It belongs to a library of clang's, and would hide glibc's.
+  touch "$tools/complete"
+fi
 
 export PATH=$tools/bin:$PATH
 cmake -S . -B "$work/build" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$tools" \
   -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-g++ -DRESIDENCY_CLANG="$tools/bin/clang" \
-  -DRESIDENCY_HIP_INCLUDE="$hip/include" "$@" >&2
+  -DRESIDENCY_HIP_INCLUDE="$hip" "$@" >&2
 cmake --build "$work/build" --parallel "$(nproc)" --target residency residency-speed >&2
 
 name=$("$work/build/bin/residency" --version | tr ' ' -)-glibc$glibc
@@ -39,7 +52,6 @@ cmake --install "$work/build" --strip --prefix "$work/$name" >/dev/null
 
 for binary in "$work/$name"/bin/* "$work/$name"/lib/residency/*; do
   # conda's compiler adds its own folder, which names this machine.
-  patchelf --remove-rpath "$binary"
   # shellcheck disable=SC2016 # The loader expands it.
   patchelf --set-rpath '$ORIGIN/../lib/residency' "$binary"
 
@@ -50,6 +62,11 @@ for binary in "$work/$name"/bin/* "$work/$name"/lib/residency/*; do
     exit 1
   fi
 done
+
+if grep --recursive --files-with-matches --fixed-strings "$work" "$work/$name" >&2; then
+  echo "Those files name this machine's folders." >&2
+  exit 1
+fi
 
 tar --create --gzip --owner=0 --group=0 --numeric-owner --file "$work/$name.tar.gz" --directory "$work" "$name"
 echo "$work/$name.tar.gz"
