@@ -2,9 +2,10 @@
 // is in the counters.
 
 #include "analysis/judge.hpp"
-#include "benchmarks/suites.hpp"
 #include "cli/shared_options.hpp"
+#include "hardware/axes.hpp"
 #include "measure/measurer.hpp"
+#include "measure/suites.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -17,16 +18,13 @@ namespace residency {
 namespace {
 
 std::string benchmark_name(std::string_view suite, const Request &request) {
-  const Kernel &kernel = request.kernel;
-  std::string name = text("{}/block:{}/streams:{}", suite, kernel.block, request.streams);
-  for (const auto &[key, value] : {std::pair{"vgprs", kernel.vgprs},
-                                   {"agprs", kernel.agprs},
-                                   {"sgprs", kernel.sgprs},
-                                   {"lds", kernel.lds_bytes},
-                                   {"wave_size", kernel.mode.wave_size},
-                                   {"cu_mode", kernel.mode.cu_mode ? 1 : 0}}) {
-    name += value != 0 ? text("/{}:{}", key, value) : "";
+  std::string name{suite};
+  for (const Axis &axis : all_axes) {
+    if (axis.of(request) != 0) {
+      name += text("/{}:{}", axis.key, axis.of(request));
+    }
   }
+
   return name;
 }
 

@@ -1,8 +1,8 @@
 // Times the census against the counter and against an empty launch, all in one run.
 
-#include "benchmarks/suites.hpp"
 #include "cli/shared_options.hpp"
 #include "measure/measurer.hpp"
+#include "measure/suites.hpp"
 #include "report/table.hpp"
 #include "util/files.hpp"
 #include "util/json_output.hpp"

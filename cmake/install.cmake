@@ -17,7 +17,7 @@ install(TARGETS residency_model residency_records EXPORT residency ARCHIVE DESTI
 install(EXPORT residency NAMESPACE residency:: FILE residency-config.cmake DESTINATION lib/cmake/residency)
 write_basic_package_version_file(residency-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/residency-config-version.cmake" DESTINATION lib/cmake/residency)
-install(DIRECTORY harness/model DESTINATION include/residency FILES_MATCHING PATTERN "*.hpp")
+install(DIRECTORY harness/hardware harness/model DESTINATION include/residency FILES_MATCHING PATTERN "*.hpp")
 install(FILES harness/util/error.hpp harness/util/names.hpp DESTINATION include/residency/util)
 install(FILES kernels/isa.hpp DESTINATION include/residency/kernels)
 

@@ -20,7 +20,8 @@ if(NOT RESIDENCY_SANITIZE)
                       -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 endif()
 
-add_layer(records SOURCES util/text.cpp model/architecture.cpp model/catalogue.cpp model/targets.cpp)
+sources_in(hardware_sources hardware)
+add_layer(records SOURCES util/text.cpp ${hardware_sources})
 target_include_directories(residency_records PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
   "$<INSTALL_INTERFACE:include/residency>")
@@ -29,7 +30,7 @@ target_include_directories(residency_records SYSTEM PUBLIC
 target_compile_features(residency_records PUBLIC cxx_std_20)
 
 sources_in(model_sources model)
-list(FILTER model_sources EXCLUDE REGEX "/(architecture|catalogue|targets).cpp")
+
 add_layer(model SOURCES ${model_sources} USES residency_records)
 
 sources_in(util_sources util)
@@ -79,7 +80,7 @@ target_compile_definitions(residency_device
 add_dependencies(residency_device residency_cpu_workers)
 
 sources_in(measure_sources measure)
-add_layer(measure SOURCES ${measure_sources} "${PROJECT_SOURCE_DIR}/benchmarks/suites.cpp"
+add_layer(measure SOURCES ${measure_sources} 
           USES residency_device)
 
 sources_in(analysis_sources analysis analysis/characterise)

@@ -49,7 +49,7 @@ RESIDENCY_STEP void run_under_pressure(Probe probe) {
 /// With a unified file, the compiler takes the AGPRs out of what the largest block could have, and
 /// fails if no VGPR is left. So these kernels declare the largest block that it will accept.
 constexpr int launch_bound_threads(int vgprs, int agprs) {
-  const int waves_per_simd = 512 / (((vgprs + 3) / 4 * 4) + agprs);
+  const int waves_per_simd = 512 / vgprs_with_agprs(AgprFile::unified, vgprs, agprs);
   const bool is_tight =
       this_isa.agpr_file() == AgprFile::unified && agprs > 0 && waves_per_simd < 4;
   return is_tight ? 256 * waves_per_simd : 1024;

@@ -2,7 +2,7 @@
 
 // What an AMD target's name says about how its kernels are encoded. The device code and the host
 // share this, so it uses no library header. How much a chip can hold is not here: see
-// harness/model.
+// harness/hardware.
 
 namespace residency {
 
@@ -10,6 +10,21 @@ namespace residency {
 constexpr int descriptor_sgpr_granule = 8;
 
 enum class AgprFile { none, separate, unified };
+
+/// In a unified file, a wave's AGPRs follow its VGPRs, from a multiple of this.
+constexpr int agpr_alignment = 4;
+
+constexpr int first_agpr_after(int vgprs) {
+  return (vgprs + agpr_alignment - 1) / agpr_alignment * agpr_alignment;
+}
+
+/// What a wave takes of the VGPR file, before any granule. A separate AGPR file mirrors that one.
+constexpr int vgprs_with_agprs(AgprFile file, int vgprs, int agprs) {
+  if (file == AgprFile::unified && agprs > 0) {
+    return first_agpr_after(vgprs) + agprs;
+  }
+  return vgprs > agprs ? vgprs : agprs;
+}
 
 struct Isa {
   int major = 0;

@@ -1,6 +1,6 @@
+#include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
 #include "model/budget.hpp"
-#include "model/catalogue.hpp"
-#include "model/targets.hpp"
 #include "property.hpp"
 
 namespace residency {

@@ -1,8 +1,8 @@
 #include "analysis/characterise/explorer.hpp"
 #include "analysis/characterise/questions.hpp"
 #include "device/sim/sim_device.hpp"
+#include "hardware/catalogue.hpp"
 #include "measure/run.hpp"
-#include "model/catalogue.hpp"
 #include "property.hpp"
 #include "util/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "model/occupancy.hpp"
 #include "property.hpp"
 

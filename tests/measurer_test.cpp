@@ -1,9 +1,9 @@
 #include "analysis/judge.hpp"
-#include "benchmarks/suites.hpp"
 #include "device/open_device.hpp"
 #include "device/sim/sim_device.hpp"
+#include "hardware/catalogue.hpp"
 #include "measure/measurer.hpp"
-#include "model/catalogue.hpp"
+#include "measure/suites.hpp"
 #include "result/consistency.hpp"
 
 #include <gmock/gmock.h>

@@ -1,5 +1,5 @@
+#include "hardware/catalogue.hpp"
 #include "model/calculator.hpp"
-#include "model/catalogue.hpp"
 #include "util/error.hpp"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #include "device/sim/sim_device.hpp"
+#include "hardware/catalogue.hpp"
 #include "measure/measurer.hpp"
-#include "model/catalogue.hpp"
 #include "model/occupancy.hpp"
 #include "property.hpp"
 #include "util/error.hpp"

@@ -1,6 +1,6 @@
-#include "benchmarks/suites.hpp"
 #include "device/open_device.hpp"
 #include "measure/run.hpp"
+#include "measure/suites.hpp"
 #include "result/result_file.hpp"
 
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 #include "analysis/inspection.hpp"
 
 #include "binary/kernel_lookup.hpp"
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "util/parallel.hpp"
 
 #include <regex.h>

@@ -1,7 +1,7 @@
 #include "analysis/judge.hpp"
 
-#include "model/catalogue.hpp"
-#include "model/targets.hpp"
+#include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

@@ -1,5 +1,7 @@
 #include "analysis/prediction.hpp"
 
+#include "hardware/axes.hpp"
+
 #include <algorithm>
 
 namespace residency {
@@ -9,10 +11,12 @@ double Prediction::distance_to_next() const {
     return 1;
   }
   double distance = 0;
-  for (int Kernel::*amount : {&Kernel::vgprs, &Kernel::agprs, &Kernel::sgprs, &Kernel::lds_bytes}) {
-    distance = std::max(distance, static_cast<double>(kernel.*amount - next->kernel.*amount) /
-                                      std::max(1, kernel.*amount));
+  for (const Axis *axis : pressure_axes) {
+    const int taken = kernel.*axis->amount;
+    const double shed = taken - next->kernel.*axis->amount;
+    distance = std::max(distance, shed / std::max(1, taken));
   }
+
   return distance;
 }
 

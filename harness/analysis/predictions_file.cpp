@@ -153,28 +153,16 @@ std::optional<double> read_answer(const Sheet &sheet, std::optional<std::size_t>
 
 } // namespace
 
-PointKey key_of(const DeviceIdentity &device, const Request &request) {
-  const Kernel &kernel = request.kernel;
-  return {kernel.block,
-          request.streams,
-          kernel.vgprs,
-          kernel.agprs,
-          kernel.sgprs,
-          kernel.lds_bytes,
-          kernel.mode.wave_size != 0 ? kernel.mode.wave_size : device.wave_size,
-          kernel.mode.cu_mode ? 1 : 0};
-}
-
 Predictions read_predictions(std::string_view contents, const std::string &file_name,
                              const Result &result) {
   Sheet sheet{contents, printable(file_name)};
   const auto blocks_column = sheet.column("blocks_per_cu");
   const auto waves_column = sheet.column("waves_per_cu");
-  std::array<std::optional<std::size_t>, point_columns.size()> columns;
-  std::ranges::transform(point_columns, columns.begin(),
+  std::array<std::optional<std::size_t>, key_headings().size()> columns;
+  std::ranges::transform(key_headings(), columns.begin(),
                          [&](std::string_view name) { return sheet.column(name); });
 
-  std::array<std::set<int>, point_columns.size()> measured;
+  std::array<std::set<int>, key_headings().size()> measured;
   std::map<PointKey, std::vector<std::size_t>> points_by_key;
   for (std::size_t index = 0; index < result.points.size(); ++index) {
     PointKey key = key_of(result.device, result.points[index].request);
@@ -187,7 +175,7 @@ Predictions read_predictions(std::string_view contents, const std::string &file_
   for (std::size_t part = 0; part < columns.size(); ++part) {
     if (!columns.at(part) && part != streams_column && measured.at(part).size() > 1) {
       sheet.fail(text(": there is no '{}' column, and the result's points differ in that",
-                      point_columns.at(part)));
+                      key_headings().at(part)));
     }
   }
 

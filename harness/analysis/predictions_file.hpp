@@ -1,6 +1,6 @@
 #pragma once
 
-#include "result/result.hpp"
+#include "result/point_key.hpp"
 
 #include <array>
 #include <optional>
@@ -8,14 +8,6 @@
 #include <vector>
 
 namespace residency {
-
-/// The columns that say which point a row is about, as `--template` writes them.
-constexpr auto point_columns = std::to_array<std::string_view>(
-    {"block", "streams", "vgprs", "agprs", "sgprs", "lds", "wave_size", "cu_mode"});
-
-using PointKey = std::array<int, point_columns.size()>;
-
-PointKey key_of(const DeviceIdentity &device, const Request &request);
 
 struct Predictions {
   std::vector<std::optional<double>> blocks_per_cu; ///< For each point of the result.

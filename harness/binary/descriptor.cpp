@@ -36,16 +36,16 @@ Descriptor read_descriptor(Bytes bytes, Isa isa) {
 
 Kernel as_allocated(Kernel claimed, const Descriptor &descriptor, Isa isa) {
   const bool unified = isa.agpr_file() == AgprFile::unified;
-  const int claimed_vgprs = unified && claimed.agprs > 0
-                                ? round_up(claimed.vgprs, 4) + claimed.agprs
-                                : std::max({1, claimed.vgprs, claimed.agprs});
+  const int claimed_vgprs =
+      std::max(1, vgprs_with_agprs(isa.agpr_file(), claimed.vgprs, claimed.agprs));
+
   if (round_up(claimed_vgprs, isa.descriptor_vgpr_granule(descriptor.mode.wave_size)) !=
       descriptor.total_vgprs) {
     if (unified) {
       // Split the total so that neither kind exceeds what a wave can address.
-      claimed.vgprs = std::min(descriptor.total_vgprs -
-                                   std::min(round_up(claimed.agprs, 4), descriptor.total_vgprs - 4),
-                               max_probe_vgprs);
+      const int agprs = std::min(round_up(claimed.agprs, agpr_alignment),
+                                 descriptor.total_vgprs - agpr_alignment);
+      claimed.vgprs = std::min(descriptor.total_vgprs - agprs, max_probe_vgprs);
       claimed.agprs = descriptor.total_vgprs - claimed.vgprs;
     } else {
       claimed.vgprs = descriptor.total_vgprs;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "binary/bytes.hpp"
+#include "hardware/kernel.hpp"
 #include "kernels/isa.hpp"
-#include "model/kernel.hpp"
 
 namespace residency {
 

@@ -1,6 +1,6 @@
 #include "binary/metadata.hpp"
 
-#include "model/kernel.hpp"
+#include "hardware/kernel.hpp"
 
 #define MSGPACK_NO_BOOST
 #include <msgpack/null_visitor.hpp>

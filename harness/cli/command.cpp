@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 
-#include "measure/axes.hpp"
+#include "measure/sweep.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/text.hpp"
@@ -30,6 +30,11 @@ Command::~Command() = default;
 
 void Command::flag(const std::string &names, bool &value, const std::string &help) {
   m_app->add_flag(names, value, help);
+}
+
+void Command::flag(const std::string &names, const std::string &help,
+                   const std::function<void()> &turn_on) {
+  m_app->add_flag_callback(names, turn_on, help);
 }
 
 void Command::word(const std::string &names, const std::string &kind, std::string &value,
@@ -73,13 +78,6 @@ void Command::number(const std::string &names, int &value, int least, int most,
                      const std::string &help) {
   parsed(names, "N", help, [=, &value](const std::string &option, const std::string &typed) {
     value = parse_size(option, typed, least, most);
-  });
-}
-
-void Command::axis(const std::string &names, std::vector<int> &values, int least, int most,
-                   const std::string &help) {
-  parsed(names, "AXIS", help, [=, &values](const std::string &option, const std::string &typed) {
-    values = parse_axis(option, typed, least, most);
   });
 }
 

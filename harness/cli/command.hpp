@@ -29,6 +29,8 @@ public:
   ~Command();
 
   void flag(const std::string &names, bool &value, const std::string &help);
+  void flag(const std::string &names, const std::string &help,
+            const std::function<void()> &turn_on);
   void word(const std::string &names, const std::string &kind, std::string &value,
             const std::string &help);
   void words(const std::string &names, const std::string &kind, std::vector<std::string> &values,
@@ -42,9 +44,13 @@ public:
   void number(const std::string &names, std::optional<int> &value, int least, int most,
               const std::string &help);
   void number(const std::string &names, int &value, int least, int most, const std::string &help);
-  void axis(const std::string &names, std::vector<int> &values, int least, int most,
-            const std::string &help);
+
   void fraction(const std::string &names, std::optional<double> &value, const std::string &help);
+
+  /// `store` is given the option's first name and its value, and throws InputError for a bad one.
+  void
+  parsed(const std::string &names, const std::string &kind, const std::string &help,
+         const std::function<void(const std::string &option, const std::string &typed)> &store);
 
   void require(const std::string &name);
 
@@ -57,10 +63,6 @@ public:
   [[nodiscard]] bool wants_json() const { return m_wants_json; }
 
 private:
-  void
-  parsed(const std::string &names, const std::string &kind, const std::string &help,
-         const std::function<void(const std::string &option, const std::string &typed)> &store);
-
   std::unique_ptr<CLI::App> m_app;
   std::span<char *> m_arguments;
   std::vector<std::pair<std::string, std::string>> m_exclusions;

@@ -33,7 +33,7 @@ std::string difference_text(const Result &before, const Result &after, std::size
                 : text("; {} are missing and {} are new.\n", difference.only_before,
                        difference.only_after);
 
-  std::vector<std::string> headings = request_headings();
+  std::vector<std::string> headings = request_headings(before.device.vendor);
   headings.insert(headings.end(), {"waves", "blocks per CU", "runtime's answer"});
   Table table{headings};
   const Judge old_judge{before.device, before.settings};

@@ -1,6 +1,6 @@
 #include "cli/subcommands.hpp"
 #include "device/open_device.hpp"
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "report/table.hpp"
 #include "util/files.hpp"
 #include "util/json_output.hpp"

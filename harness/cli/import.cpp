@@ -1,6 +1,6 @@
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "report/measurement_text.hpp"
 #include "result/counter_import.hpp"
 #include "result/result_file.hpp"

@@ -1,4 +1,4 @@
-#include "benchmarks/suites.hpp"
+#include "cli/axis_options.hpp"
 #include "cli/measure_plan.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_ending.hpp"
@@ -6,6 +6,7 @@
 #include "cli/subcommands.hpp"
 #include "measure/run.hpp"
 #include "measure/saving.hpp"
+#include "measure/suites.hpp"
 #include "report/measurement_text.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
@@ -170,9 +171,10 @@ Exit run_measure(Command &command) {
                         "Finish an interrupted result (default: that of -o)");
   options.architecture.declare(command);
   // A resumed sweep keeps the points and settings that it was begun with.
-  command.exclude("--resume", {"--suite", "--probe", "--block", "--streams", "--vgprs", "--agprs",
-                               "--sgprs", "--lds", "--wave-size", "--cu-mode", "--like", "--repeat",
-                               "--grid", "--sleep", "--raw", "--cu-mask", "--window"});
+  command.exclude("--resume", options_of({AxisKind::launch, AxisKind::pressure, AxisKind::mode}));
+  command.exclude("--resume", {"--suite", "--probe", "--like", "--repeat", "--grid", "--sleep",
+                               "--raw", "--cu-mask", "--window"});
+
   command.parse();
   if (list) {
     list_suites(command.wants_json());

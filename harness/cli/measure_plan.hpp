@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "device/device.hpp"
-#include "measure/axes.hpp"
+#include "measure/sweep.hpp"
 
 namespace residency {
 
@@ -25,12 +25,15 @@ private:
   [[nodiscard]] std::string base_suite() const;
   [[nodiscard]] Probe probe() const;
 
+  /// The mode as the device spells it. Throws InputError if it lacks that, or a swept resource.
+  [[nodiscard]] Mode possible_mode(const DeviceInfo &device) const;
+
   std::string m_suite;
   std::string m_probe = "census";
   std::string m_like_file;
   std::string m_like_kernel;
-  Axes m_axes;
-  Mode m_mode;
+  Sweep m_sweep;
+  Request m_modes; ///< Holds the value of each mode axis.
 };
 
 } // namespace residency

@@ -1,8 +1,9 @@
+#include "cli/axis_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
-#include "measure/axes.hpp"
-#include "model/catalogue.hpp"
-#include "model/targets.hpp"
+#include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
+#include "measure/sweep.hpp"
 #include "report/calculator_page.hpp"
 #include "report/predict_answer.hpp"
 #include "report/table.hpp"
@@ -45,7 +46,7 @@ void read_block(const std::string &typed, PredictQuestion &question) {
 
 Exit run_predict(Command &command) {
   PredictQuestion question;
-  Kernel &kernel = question.kernel;
+  Request request;
   ArchitectureChoice architecture;
   std::string target;
   std::string block;
@@ -56,13 +57,12 @@ Exit run_predict(Command &command) {
   architecture.declare(command);
   command.word("--block", "N", block,
                "Threads per block, or a range MIN:MAX (default: recommend sizes)");
-  command.number("--vgprs", kernel.vgprs, 0, max_register_count, "VGPRs, without AGPRs");
-  command.number("--agprs", kernel.agprs, 0, max_register_count, "AGPRs");
-  command.number("--sgprs", kernel.sgprs, 0, max_register_count, "SGPRs, with the extras");
-  command.number("--lds", kernel.lds_bytes, 0, max_lds_bytes, "Bytes of LDS per block");
-  declare_mode(command, kernel.mode);
-  command.number("--streams", question.streams, 1, max_streams,
-                 "Streams, for a device's total (default: 1)");
+  for (const Axis &axis : all_axes) {
+    if (&axis != block_axis) {
+      declare_value(command, axis, request);
+    }
+  }
+
   command.word("--calculator", "NAME", calculator, "Whose rule to apply (default: model)");
   command.fraction("--waves-per-simd", question.wanted_waves_per_simd,
                    "Give the budget for this occupancy");
@@ -72,8 +72,13 @@ Exit run_predict(Command &command) {
   command.word("-o,--output", "FILE.html", page, "Write the calculator as a web page");
   command.flag("--list", list, "List the targets, devices and calculators");
   command.exclude("--target", {"--architecture"});
-  command.exclude("--waves-per-simd", {"--blocks-per-cu", "--vgprs", "--sgprs", "--lds"});
-  command.exclude("--blocks-per-cu", {"--vgprs", "--sgprs", "--lds"});
+  // A budget is the most of these that a kernel can have, beside its AGPRs.
+  std::vector<std::string> budgeted = options_of({AxisKind::pressure});
+  std::erase(budgeted, option_of(*agprs_axis));
+  command.exclude("--waves-per-simd", {"--blocks-per-cu"});
+  command.exclude("--waves-per-simd", budgeted);
+  command.exclude("--blocks-per-cu", budgeted);
+
   command.exclude("--output", {"--calculator", "--waves-per-simd", "--blocks-per-cu", "--limits"});
   command.parse();
   if (list) {
@@ -82,6 +87,8 @@ Exit run_predict(Command &command) {
   }
 
   const std::optional<Chip> chip = target.empty() ? architecture.read() : chip_named(target);
+  question.kernel = request.kernel;
+  question.streams = request.streams;
   if (!block.empty()) {
     read_block(block, question);
   }
@@ -91,7 +98,7 @@ Exit run_predict(Command &command) {
                        "answer, redirect the output");
     }
     OutputPlan{{architecture.path}}.add_named(page);
-    write_output(page, calculator_page(PageWriter::predict, chip, kernel));
+    write_output(page, calculator_page(PageWriter::predict, chip, question.kernel));
     report_written({page}, command);
     return Exit::done;
   }

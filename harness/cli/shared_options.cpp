@@ -31,11 +31,6 @@ std::optional<Chip> DeviceChoice::simulated_constants() const {
   return name ? std::optional{describe_simulated(*name).chip} : std::nullopt;
 }
 
-void declare_mode(Command &command, Mode &mode) {
-  command.number("--wave-size", mode.wave_size, 32, 64, "32 or 64, on RDNA");
-  command.flag("--cu-mode", mode.cu_mode, "Fit blocks in a CU, not a WGP, on RDNA");
-}
-
 void report_written(const std::vector<std::string> &paths, const Command &command) {
   if (std::ranges::any_of(paths, is_standard_output)) {
     return; // That holds the output, and nothing else.
@@ -49,7 +44,8 @@ void ArchitectureChoice::declare(Command &command) {
 }
 
 std::optional<Chip> ArchitectureChoice::read() const {
-  return path.empty() ? std::nullopt : std::optional{read_chip(parse_architecture_file(path))};
+  return path.empty() ? std::nullopt
+                      : std::optional{read_chip(parse_architecture_file(path).root())};
 }
 
 } // namespace residency

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "device/open_device.hpp"
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 
 #include <optional>
 
@@ -23,8 +23,6 @@ struct DeviceChoice {
   /// The constants of a simulated device's file, which the model has no other way to know.
   [[nodiscard]] std::optional<Chip> simulated_constants() const;
 };
-
-void declare_mode(Command &command, Mode &mode);
 
 /// Says which files a subcommand wrote, when that is all that it has to say.
 void report_written(const std::vector<std::string> &paths, const Command &command);

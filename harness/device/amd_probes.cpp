@@ -68,7 +68,7 @@ private:
         .sgprs = std::min(round_up(wanted.sgprs, m_isa.probe_sgpr_step()), m_isa.max_probe_sgprs()),
         .mode = wanted.mode};
     if (m_isa.agpr_file() == AgprFile::unified && wanted.agprs > 0) {
-      rung.vgprs = round_up(wanted.vgprs, 4);
+      rung.vgprs = first_agpr_after(wanted.vgprs);
       rung.agprs =
           std::min(round_up(rung.vgprs + wanted.agprs, granule) - rung.vgprs, max_probe_vgprs);
     }

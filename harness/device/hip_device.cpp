@@ -2,7 +2,7 @@
 #include "device/cu_mask.hpp"
 #include "device/gpu_device.hpp"
 #include "device/hip_api.hpp"
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 
 #include <cstring>
 #include <utility>

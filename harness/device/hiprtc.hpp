@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/kernel.hpp"
+#include "hardware/kernel.hpp"
 
 #include <span>
 #include <string>

@@ -1,7 +1,7 @@
 #include "device/open_device.hpp"
 
 #include "device/sim/sim_device.hpp"
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

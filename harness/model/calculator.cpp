@@ -1,6 +1,6 @@
 #include "model/calculator.hpp"
 
-#include "model/targets.hpp"
+#include "hardware/targets.hpp"
 #include "util/find_named.hpp"
 #include "util/rounding.hpp"
 

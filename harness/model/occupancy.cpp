@@ -11,17 +11,11 @@ namespace {
 
 int times_that_fit(int pool, int each) { return pool == 0 || each == 0 ? unlimited : pool / each; }
 
-int vgprs_with_agprs(AgprFile agpr_file, const Kernel &kernel) {
-  if (agpr_file == AgprFile::unified && kernel.agprs > 0) {
-    return round_up(kernel.vgprs, 4) + kernel.agprs; // AGPRs start on a multiple of four.
-  }
-  return std::max(kernel.vgprs, kernel.agprs);
-}
-
 } // namespace
 
 Allocation allocate(const Architecture &architecture, const Kernel &kernel) {
-  const int vgprs = std::max(1, vgprs_with_agprs(architecture.agpr_file, kernel));
+  const int vgprs =
+      std::max(1, vgprs_with_agprs(architecture.agpr_file, kernel.vgprs, kernel.agprs));
   const int sgprs = std::max({1, kernel.sgprs, architecture.forced_sgprs});
   return {round_up(vgprs, architecture.vgpr_granule),
           architecture.sgprs_per_simd == 0

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 
 #include <array>
 #include <limits>

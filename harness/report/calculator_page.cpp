@@ -1,8 +1,8 @@
 #include "report/calculator_page.hpp"
 
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
 #include "model/occupancy.hpp"
-#include "model/targets.hpp"
 #include "report/assets.hpp"
 #include "report/document.hpp"
 #include "util/json_output.hpp"

@@ -57,7 +57,7 @@ std::string topology_text(const Result &result, const Chip &chip) {
 }
 
 std::string unexplained_text(const Result &result, const Fit &fit) {
-  std::vector<std::string> headings = request_headings();
+  std::vector<std::string> headings = request_headings(result.device.vendor);
   headings.insert(headings.begin(), "point");
   headings.insert(headings.end(), {"blocks", "best fit"});
   Table table{headings};

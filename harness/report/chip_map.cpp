@@ -1,3 +1,4 @@
+#include "report/measurement_text.hpp"
 #include "report/plots.hpp"
 #include "util/text.hpp"
 
@@ -41,8 +42,9 @@ std::optional<Figure> chip_map(const Subject &subject, std::string name) {
   const Locations &locations = *point->locations;
   const std::string_view unit = name_of(device.unit);
   const bool has_dies = device.topology.front().die != device.topology.back().die;
-  Figure figure = begin_figure(std::move(name), text("Blocks on each {}", unit),
-                               {text("{}: {}", subject.label, request_text(point->request))});
+  Figure figure =
+      begin_figure(std::move(name), text("Blocks on each {}", unit),
+                   {text("{}: {}", subject.label, request_text(point->request, device.vendor))});
   std::size_t index = 0;
   int last_die = device.topology.front().die;
   for (const Engine &engine : device.topology) {

@@ -111,28 +111,60 @@ std::vector<std::pair<std::string, std::string>> provenance_of(const Result &res
 Json request_json(const DeviceIdentity &device, const Request &request) {
   Json json;
   const PointKey key = key_of(device, request);
-  for (std::size_t part = 0; part < key.size(); ++part) {
-    json[std::string{point_columns.at(part)}] = key.at(part);
+  for (std::size_t index = 0; index < key.size(); ++index) {
+    const Axis &axis = all_axes.at(index);
+    json[std::string{axis.key}] = axis.is_switch ? Json(key.at(index) != 0) : Json(key.at(index));
   }
-  json["cu_mode"] = request.kernel.mode.cu_mode;
   return json;
 }
 
 std::string mode_text(Mode mode) {
-  return text("{}{}{}", mode.wave_size != 0 ? text("wave{}", mode.wave_size) : "",
-              mode.wave_size != 0 && mode.cu_mode ? " " : "", mode.cu_mode ? "CU" : "");
+  std::vector<std::string> parts;
+  if (mode.wave_size != 0) {
+    parts.push_back(text("wave{}", mode.wave_size));
+  }
+  if (mode.cu_mode) {
+    parts.emplace_back("CU");
+  }
+  return joined(parts, " ");
 }
 
-std::vector<std::string> request_headings() {
-  return {"block", "streams", "vgprs", "agprs", "sgprs", "lds", "<mode"};
+std::vector<std::string> request_headings(Vendor vendor) {
+  std::vector<std::string> headings;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode) {
+      headings.emplace_back(axis.words(vendor).heading);
+    }
+  }
+  headings.emplace_back("<mode");
+  return headings;
 }
 
 std::vector<std::string> request_cells(const Request &request) {
-  const Kernel &kernel = request.kernel;
-  return {std::to_string(kernel.block), std::to_string(request.streams),
-          unless_zero(kernel.vgprs),    unless_zero(kernel.agprs),
-          unless_zero(kernel.sgprs),    unless_zero(kernel.lds_bytes),
-          mode_text(kernel.mode)};
+  std::vector<std::string> cells;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode) {
+      cells.push_back(unless_zero(axis.of(request)));
+    }
+  }
+  cells.push_back(mode_text(request.kernel.mode));
+  return cells;
+}
+
+std::string request_text(const Request &request, Vendor vendor) {
+  std::vector<std::string> parts;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode && axis.of(request) != 0) {
+      parts.push_back(counted(axis.of(request), axis.words(vendor).unit));
+    }
+  }
+  if (request.kernel.mode != Mode{}) {
+    parts.push_back(mode_text(request.kernel.mode) + " mode");
+  }
+  if (request.probe == Probe::counter) {
+    parts.emplace_back("counter probe");
+  }
+  return joined(parts);
 }
 
 std::string measured_text(const Point &point, const Judge &judge) {
@@ -147,7 +179,7 @@ std::string measured_text(const Point &point, const Judge &judge) {
 std::string measurement_text(const Result &result, const Judge &judge) {
   const bool simulated = result.origin == Origin::simulated;
   const std::string found = simulated ? "simulated" : "measured";
-  std::vector<std::string> headings = request_headings();
+  std::vector<std::string> headings = request_headings(result.device.vendor);
   headings.insert(headings.end(), {"waves", found, "model  ", "runtime  ", "<limiter", "<notes"});
   Table table{headings};
   Agreement with_model;

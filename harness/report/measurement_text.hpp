@@ -22,10 +22,13 @@ std::vector<std::pair<std::string, std::string>> provenance_of(const Result &res
 std::string mode_text(Mode mode);
 
 /// The headings and cells that say which point a row is about.
-std::vector<std::string> request_headings();
+std::vector<std::string> request_headings(Vendor vendor);
 std::vector<std::string> request_cells(const Request &request);
 
 nlohmann::ordered_json request_json(const DeviceIdentity &device, const Request &request);
+
+/// "256 threads, 1 stream, 8 VGPRs". An axis at 0 is left out.
+std::string request_text(const Request &request, Vendor vendor);
 
 /// The measured blocks per CU: exact where the locations are known, and otherwise a mean.
 std::string measured_text(const Point &point, const Judge &judge);

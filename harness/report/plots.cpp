@@ -1,5 +1,6 @@
 #include "report/plots.hpp"
 
+#include "hardware/axes.hpp"
 #include "report/measurement_text.hpp"
 #include "util/text.hpp"
 
@@ -11,28 +12,6 @@
 namespace residency {
 namespace {
 
-struct Axis {
-  std::string_view name;
-  std::string_view label;
-  int &(*of)(Request &);
-
-  [[nodiscard]] int at(Request request) const { return of(request); }
-  [[nodiscard]] Request with(Request request, int value) const {
-    of(request) = value;
-    return request;
-  }
-};
-
-constexpr auto axes = std::to_array<Axis>({
-    {"block", "threads per block", [](Request &request) -> int & { return request.kernel.block; }},
-    {"vgprs", "VGPRs", [](Request &request) -> int & { return request.kernel.vgprs; }},
-    {"agprs", "AGPRs", [](Request &request) -> int & { return request.kernel.agprs; }},
-    {"sgprs", "SGPRs", [](Request &request) -> int & { return request.kernel.sgprs; }},
-    {"lds", "bytes of LDS per block",
-     [](Request &request) -> int & { return request.kernel.lds_bytes; }},
-    {"streams", "streams", [](Request &request) -> int & { return request.streams; }},
-});
-
 /// Points that differ along one axis alone, by their place on it.
 using Slice = std::map<int, const Point *>;
 
@@ -41,7 +20,7 @@ std::vector<Slice> slices_along(const Axis &axis, const Result &result) {
   std::map<Request, Slice> slices;
   for (const Point &point : result.points) {
     if (point.can_judge()) {
-      slices[axis.with(point.request, 0)][axis.at(point.request)] = &point;
+      slices[axis.with(point.request, 0)][axis.of(point.request)] = &point;
     }
   }
   const auto best_of = [&](auto is_allowed) {
@@ -59,7 +38,7 @@ std::vector<Slice> slices_along(const Axis &axis, const Result &result) {
     return other.kernel == best->first.kernel && other.streams != best->first.streams;
   };
   const auto sibling = best_of(is_sibling);
-  if (axis.name != "block" || !is_sibling(sibling->first) || sibling->second.size() < 2) {
+  if (&axis != block_axis || !is_sibling(sibling->first) || sibling->second.size() < 2) {
     return {best->second};
   }
   return sibling->first.streams > best->first.streams ? std::vector{sibling->second, best->second}
@@ -93,7 +72,7 @@ Series staircase(Series series, const Axis &axis, const Slice &slice, Height hei
   const int first = slice.begin()->first;
   const int last = slice.rbegin()->first;
   // Steps come only after multiples of these, so the staircase is exact.
-  const int unit = axis.name == "lds" ? 32 : 1;
+  const int unit = axis.step_multiple;
   const int step = unit * (1 + ((last - first) / unit / 16'384));
   for (int value = first; value < last + step; value = round_down(value, step) + step) {
     const int x = std::min(value, last);
@@ -167,7 +146,11 @@ void add_departures(Plot &plot, const Axis &axis, const Subject &subject, const 
 }
 
 std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subjects) {
-  Plot plot{std::string{axis.name}, "", {}, std::string{axis.label}};
+  const bool is_all_nvidia = std::ranges::all_of(subjects, [](const Subject &subject) {
+    return subject.result->device.vendor == Vendor::nvidia;
+  });
+  const Vendor vendor = is_all_nvidia ? Vendor::nvidia : Vendor::amd;
+  Plot plot{std::string{axis.key}, "", {}, std::string{axis.words(vendor).label}};
   std::set<std::string_view> units;
   for (const Subject &subject : subjects) {
     std::vector<Slice> slices = slices_along(axis, *subject.result);
@@ -193,44 +176,25 @@ std::optional<Figure> plot_along(const Axis &axis, std::span<const Subject> subj
       add_departures(plot, axis, subject, slices.front());
       shown.streams = slices.size() > 1 ? 0 : shown.streams;
     }
-    const std::string fixed = request_text(shown, axis.name);
+    const std::string fixed = request_text(axis.with(shown, 0), subject.result->device.vendor);
     plot.captions.push_back(subject.label + (fixed.empty() ? "" : ": " + fixed));
     if (subjects.size() == 1 && !subject.result->credit.empty()) {
       plot.captions.push_back("Data: " + subject.result->credit);
     }
   }
-  plot.title =
-      text("Waves per {} against {}", units.size() == 1 ? *units.begin() : "unit", axis.label);
+  plot.title = text("{}s per {} against {}", capitalised(vocabulary_of(vendor).wave),
+                    units.size() == 1 ? *units.begin() : "unit", plot.x_label);
   return units.empty() ? std::nullopt : std::optional{draw(plot)};
 }
 
 } // namespace
 
-std::string request_text(const Request &request, std::string_view varied) {
-  const Kernel &kernel = request.kernel;
-  std::vector<std::string> parts;
-  for (const auto &[axis, value, noun] : {std::tuple{"block", kernel.block, "thread"},
-                                          {"streams", request.streams, "stream"},
-                                          {"vgprs", kernel.vgprs, "VGPR"},
-                                          {"agprs", kernel.agprs, "AGPR"},
-                                          {"sgprs", kernel.sgprs, "SGPR"},
-                                          {"lds", kernel.lds_bytes, "LDS byte"}}) {
-    if (value != 0 && axis != varied) {
-      parts.push_back(counted(value, noun));
-    }
-  }
-  if (kernel.mode != Mode{}) {
-    parts.push_back(mode_text(kernel.mode) + " mode");
-  }
-  if (request.probe == Probe::counter) {
-    parts.emplace_back("counter probe");
-  }
-  return joined(parts);
-}
-
 std::vector<Figure> residency_plots(std::span<const Subject> subjects) {
   std::vector<Figure> figures;
-  for (const Axis &axis : axes) {
+  for (const Axis &axis : all_axes) {
+    if (axis.kind == AxisKind::mode) {
+      continue;
+    }
     if (auto figure = plot_along(axis, subjects)) {
       figures.push_back(*std::move(figure));
     }

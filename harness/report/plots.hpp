@@ -21,7 +21,4 @@ std::vector<Figure> residency_plots(std::span<const Subject> subjects);
 /// Every CU by die and engine. Nothing without locations.
 std::optional<Figure> chip_map(const Subject &subject, std::string name);
 
-/// "256 threads, 1 stream, 8 VGPRs". `varied` is left out.
-std::string request_text(const Request &request, std::string_view varied = "");
-
 } // namespace residency

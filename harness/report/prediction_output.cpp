@@ -1,21 +1,11 @@
 #include "report/prediction_output.hpp"
 
+#include "hardware/axes.hpp"
 #include "report/table.hpp"
 #include "util/text.hpp"
 
 namespace residency {
 namespace {
-
-struct Sheddable {
-  int Kernel::*amount;
-  const char *key;
-  std::string_view noun;
-};
-
-constexpr auto sheddables = std::to_array<Sheddable>({{&Kernel::vgprs, "vgprs", "VGPR"},
-                                                      {&Kernel::agprs, "agprs", "AGPR"},
-                                                      {&Kernel::sgprs, "sgprs", "SGPR"},
-                                                      {&Kernel::lds_bytes, "lds", "LDS byte"}});
 
 std::string bounds_text(const Prediction &prediction) {
   const Kernel &kernel = prediction.kernel;
@@ -50,9 +40,9 @@ Json prediction_json(const Prediction &prediction) {
   if (const auto &step = prediction.next) {
     next = {{"blocks_per_cu", step->occupancy.blocks_per_cu},
             {"waves_per_simd", step->occupancy.waves_per_simd()}};
-    for (const Sheddable &part : sheddables) {
-      if (const int shed = kernel.*part.amount - step->kernel.*part.amount; shed > 0) {
-        next["shed"][part.key] = shed;
+    for (const Axis *axis : pressure_axes) {
+      if (const int shed = kernel.*axis->amount - step->kernel.*axis->amount; shed > 0) {
+        next["shed"][std::string{axis->key}] = shed;
       }
     }
   }
@@ -83,10 +73,10 @@ std::string next_step_text(const Prediction &prediction) {
     return {};
   }
   std::vector<std::string> parts;
-  for (const Sheddable &part : sheddables) {
-    if (const int shed = prediction.kernel.*part.amount - prediction.next->kernel.*part.amount;
+  for (const Axis *axis : pressure_axes) {
+    if (const int shed = prediction.kernel.*axis->amount - prediction.next->kernel.*axis->amount;
         shed > 0) {
-      parts.push_back(counted(shed, part.noun));
+      parts.push_back(counted(shed, axis->amd.unit));
     }
   }
   const std::string waves = decimal(prediction.next->occupancy.waves_per_simd());

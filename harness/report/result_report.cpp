@@ -105,7 +105,7 @@ std::string results_csv(const Results &results, const std::optional<Chip> &const
   std::string csv = text("device,target,origin,probe,{},status,saturated,waves,blocks,blocks_per_"
                          "cu_min,blocks_per_cu_max,"
                          "runtime_blocks_per_cu,model_blocks_per_cu,model_waves,limiter,verdict\n",
-                         joined(point_columns, ","));
+                         joined(key_headings(), ","));
   for (const Subject &subject : subjects_of(results, constants)) {
     const DeviceIdentity &device = subject.result->device;
     const std::string start = text("{},{},{}", csv_cell(device.name), csv_cell(device.target),

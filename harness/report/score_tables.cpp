@@ -23,7 +23,7 @@ Table scoreboard(std::span<const Score> scores) {
 
 Table disagreement_table(const Result &result, const Judge &judge, std::span<const Score> scores,
                          std::size_t most_each) {
-  std::vector<std::string> headings = request_headings();
+  std::vector<std::string> headings = request_headings(result.device.vendor);
   headings.insert(headings.begin(), "<calculator");
   headings.insert(headings.end(), {result.origin == Origin::simulated ? "simulated" : "measured",
                                    "predicted", "<likely cause"});
@@ -52,7 +52,7 @@ Table disagreement_table(const Result &result, const Judge &judge, std::span<con
 }
 
 std::string predictions_template(const Result &result) {
-  std::string csv = joined(point_columns, ",") + ",blocks_per_cu\n";
+  std::string csv = joined(key_headings(), ",") + ",blocks_per_cu\n";
   std::set<PointKey> seen;
   for (const Point &point : result.points) {
     if (const PointKey key = key_of(result.device, point.request);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 namespace residency {
@@ -65,8 +66,9 @@ Architecture read_constants(const JsonValue &json) {
 
 std::span<const ArchitectureKey> architecture_keys() { return keys; }
 
-JsonValue parse_architecture_file(const std::string &path) {
-  return JsonValue::parse(read_text(path, 16 * mebibyte), path);
+JsonDocument parse_architecture_file(const std::string &path) {
+  std::istringstream contents{read_text(path, 16 * mebibyte)};
+  return {contents, path};
 }
 
 Chip read_chip(const JsonValue &file) {

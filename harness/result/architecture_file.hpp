@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -9,6 +9,7 @@
 
 namespace residency {
 
+class JsonDocument;
 class JsonValue;
 
 /// An integer constant of the architecture file.
@@ -25,7 +26,7 @@ struct ArchitectureKey {
 std::span<const ArchitectureKey> architecture_keys();
 
 /// Both throw InputError, naming the file and the key.
-JsonValue parse_architecture_file(const std::string &path);
+JsonDocument parse_architecture_file(const std::string &path);
 Chip read_chip(const JsonValue &file);
 
 inline constexpr std::string_view simulation_key = "simulation";

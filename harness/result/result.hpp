@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 #include "result/point.hpp"
 #include "util/rounding.hpp"
 
@@ -122,9 +122,12 @@ inline int cus_in(const DeviceIdentity &device, Mode mode) {
   return unit_in(device, mode) == device.unit ? device.cus : 2 * device.cus;
 }
 
+inline int wave_size_in(const DeviceIdentity &device, Mode mode) {
+  return mode.wave_size != 0 ? mode.wave_size : device.wave_size;
+}
+
 inline int waves_per_block(const DeviceIdentity &device, const Kernel &kernel) {
-  return divide_up(kernel.block,
-                   kernel.mode.wave_size != 0 ? kernel.mode.wave_size : device.wave_size);
+  return divide_up(kernel.block, wave_size_in(device, kernel.mode));
 }
 
 } // namespace residency

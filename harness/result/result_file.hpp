@@ -27,7 +27,7 @@ void save_results(const std::string &path, const std::vector<Result> &results);
 std::string result_text(const Result &result, Packing packing = Packing::none);
 
 /// Both throw InputError, naming the file and the key, for anything that is not a whole result.
-Result parse_result(std::string_view contents, const std::string &file_name);
+Result parse_result(const std::string &contents, const std::string &file_name);
 Result read_result(const std::string &path);
 
 /// The JSON files below `folder`, other than schemas and architecture files.

@@ -1,14 +1,14 @@
+#include "hardware/axes.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/json_input.hpp"
 #include "util/text.hpp"
 
+#include <sstream>
+
 namespace residency {
 namespace {
-
-// Room for the longest sweep allowed.
-constexpr std::size_t max_result_bytes = 1024 * mebibyte;
 
 std::optional<int> optional_number(const JsonValue &object, std::string_view key, int least,
                                    int most) {
@@ -18,16 +18,17 @@ std::optional<int> optional_number(const JsonValue &object, std::string_view key
 
 /// `rest` is `json` itself, or the outcome that it shares with other points.
 Request read_request(const JsonValue &json, const JsonValue &rest) {
-  const int wave_size = rest.number_or("wave_size", 0, 16, 1024);
-  return {rest.at("probe").choice<Probe>(),
-          {json.at("block").number(1, max_block_threads),
-           json.number_or("vgprs", 0, 0, max_register_count),
-           rest.number_or("agprs", 0, 0, max_register_count),
-           rest.number_or("sgprs", 0, 0, max_register_count),
-           json.number_or("lds", 0, 0, max_lds_bytes),
-           {wave_size, rest.boolean_or("cu_mode", false)}},
-          rest.at("streams").number(1, max_streams),
-          rest.number_or("grid", 0, 0, Settings::max_grid)};
+  Request request{.probe = rest.at("probe").choice<Probe>(),
+                  .grid = rest.number_or("grid", 0, 0, Settings::max_grid)};
+  for (const Axis &axis : all_axes) {
+    const JsonValue &holder = axis.is_swept_finely ? json : rest;
+    const auto value = axis.kind == AxisKind::launch ? holder.at(axis.key) : holder.find(axis.key);
+    if (value) {
+      request = axis.with(request, axis.is_switch ? static_cast<int>(value->boolean())
+                                                  : value->number(axis.least, axis.most));
+    }
+  }
+  return request;
 }
 
 RawWave read_raw_wave(const JsonValue &json) {
@@ -43,13 +44,14 @@ Distribution read_distribution(const JsonValue &json, int device_cus) {
   const int most = json.at("max").number(least, max_block_threads);
   Distribution distribution;
   if (const auto cus_by_count = json.find("distribution")) {
-    for (const std::string &key : cus_by_count->keys()) {
-      const int count = whole_number(key).value_or(-1);
+    for (const JsonValue &cus : cus_by_count->members()) {
+      const int count = whole_number(cus.own_key()).value_or(-1);
       if (count < 0) {
-        cus_by_count->reject(text("{} is not a count", in_quotes(key)));
+        cus_by_count->reject(text("{} is not a count", in_quotes(cus.own_key())));
       }
-      distribution.bins.push_back({count, cus_by_count->at(key).number(0, 2 * max_chip_cus)});
+      distribution.bins.push_back({count, cus.number(0, 2 * max_chip_cus)});
     }
+
     std::ranges::sort(distribution.bins, {}, &Distribution::Bin::count);
   } else if (least == most) {
     distribution.bins = {{least, device_cus}};
@@ -70,10 +72,9 @@ Refuser read_refuser(const JsonValue &outcome, std::string_view reason) {
   return reason.starts_with("the block has ") ? Refuser::guard : Refuser::runtime;
 }
 
-Point read_point(const JsonValue &json, const std::optional<JsonValue> &outcomes,
-                 const DeviceIdentity &device) {
-  const auto shared = outcomes ? json.find("outcome") : std::nullopt;
-  const JsonValue outcome = outcomes && shared ? outcomes->item(shared->number()) : json;
+/// `outcome` is `json` itself, or the outcome that it shares with other points.
+Point read_point(const JsonValue &json, const JsonValue &outcome, const DeviceIdentity &device) {
+
   Point point{read_request(json, outcome)};
   if (const auto records = json.find("records")) {
     point.records = records->list(read_raw_wave);
@@ -151,10 +152,11 @@ Software read_software(const JsonValue &json) {
                     line("probe_hash")};
   software.simulation_hash = line("simulation_hash");
   if (const auto environment = json.find("environment")) {
-    for (const std::string &name : environment->keys()) {
-      software.environment[printable(name)] = printable(environment->at(name).string());
+    for (const JsonValue &value : environment->members()) {
+      software.environment[printable(value.own_key())] = printable(value.string());
     }
   }
+
   return software;
 }
 
@@ -167,42 +169,102 @@ Settings read_settings(const JsonValue &json) {
           json.boolean_or("raw", false)};
 }
 
-} // namespace
-
-Result parse_result(std::string_view contents, const std::string &file_name) {
-  const JsonValue json = JsonValue::parse(contents, file_name);
+void require_known_format(const JsonValue &json) {
   if (json.string_or("format") != result_format) {
     json.reject(text(R"(not a result file: its "format" is not "{}")", result_format));
   }
-  if (const int version = json.at("version").number(1); version > result_version) {
+  if (const int version = json.number_or("version", 1, 1); version > result_version) {
     json.reject(text("this result has format version {}, and this residency reads up to version "
                      "{}; use a newer residency",
                      version, result_version));
   }
-  Result result{.origin = json.at("origin").choice<Origin>(),
-                .date = printable(json.string_or("date")),
-                .suite = printable(json.string_or("suite")),
-                .credit = printable(json.string_or("credit")),
-                .device = read_device(json.at("device")),
-                .software = read_software(json.at("software"))};
-  if (const auto settings = json.find("settings")) {
-    result.settings = read_settings(*settings);
-  }
-  const auto outcomes = json.find("outcomes");
-  result.points = json.at("points").list(
-      [&](const JsonValue &point) { return read_point(point, outcomes, result.device); });
-  if (const auto pending = json.find("pending")) {
-    result.pending =
-        pending->list([](const JsonValue &request) { return read_request(request, request); });
-  }
-  if (!json.boolean_or("complete", true) && result.pending.empty()) {
-    json.reject("this result is marked as unfinished, but lists no pending points");
-  }
-  return result;
 }
 
-Result read_result(const std::string &path) {
-  return parse_result(read_text(path, max_result_bytes), path);
+/// Reads each point as the parser reaches it, so that the file is never in memory. If a tool has
+/// moved what the points depend on to after them, they wait until the end.
+class ResultReader {
+public:
+  Result read(std::istream &input, const std::string &file_name) && {
+    const JsonDocument document{input, file_name, std::bind_front(&ResultReader::take, this)};
+    const JsonValue json = document.root();
+    begin(json);
+    static_cast<void>(json.at("version"));
+    m_result.origin = json.at("origin").choice<Origin>();
+    m_result.date = printable(json.string_or("date"));
+    m_result.suite = printable(json.string_or("suite"));
+    m_result.credit = printable(json.string_or("credit"));
+    m_result.software = read_software(json.at("software"));
+    if (const auto settings = json.find("settings")) {
+      m_result.settings = read_settings(*settings);
+    }
+    for (const JsonValue &point : items_of(json.at("points"))) {
+      add_point(point);
+    }
+    if (const auto pending = json.find("pending")) {
+      for (const JsonValue &request : items_of(*pending)) {
+        m_result.pending.push_back(read_request(request, request));
+      }
+    }
+    if (!json.boolean_or("complete", true) && m_result.pending.empty()) {
+      json.reject("this result is marked as unfinished, but lists no pending points");
+    }
+    return std::move(m_result);
+  }
+
+private:
+  static std::vector<JsonValue> items_of(const JsonValue &list) {
+    return list.list([](const JsonValue &item) { return item; });
+  }
+
+  void begin(const JsonValue &root) {
+    require_known_format(root);
+    m_result.device = read_device(root.at("device"));
+    if (const auto outcomes = root.find("outcomes")) {
+      m_outcomes = items_of(*outcomes);
+    }
+  }
+
+  bool take(const JsonValue &root, const JsonValue &list, const JsonValue &item) {
+    const bool is_point = list.has_key("points");
+    if (!is_point && !list.has_key("pending")) {
+      return false;
+    }
+    if (m_list_begun != list.own_key()) {
+      if (!root.find("format") || !root.find("device")) {
+        return false;
+      }
+      begin(root);
+      m_list_begun = list.own_key();
+    }
+    if (!is_point) {
+      m_result.pending.push_back(read_request(item, item));
+    } else if (m_outcomes.empty() && item.find("outcome")) {
+      return false;
+    } else {
+      add_point(item);
+    }
+    return true;
+  }
+
+  void add_point(const JsonValue &json) {
+    const auto shared = m_outcomes.empty() ? std::nullopt : json.find("outcome");
+    const int last_outcome = static_cast<int>(m_outcomes.size()) - 1;
+    const JsonValue &outcome = shared ? m_outcomes[shared->number(0, last_outcome)] : json;
+    m_result.points.push_back(read_point(json, outcome, m_result.device));
+  }
+
+  Result m_result;
+  std::vector<JsonValue> m_outcomes;
+  std::string m_list_begun;
+};
+
+} // namespace
+
+Result parse_result(const std::string &contents, const std::string &file_name) {
+  std::istringstream input{contents};
+  return ResultReader{}.read(input, file_name);
 }
+
+Result read_result(const std::string &path) { return ResultReader{}.read(*open_text(path), path); }
 
 } // namespace residency

@@ -1,3 +1,4 @@
+#include "hardware/axes.hpp"
 #include "result/result_file.hpp"
 #include "util/json_output.hpp"
 #include "util/text.hpp"
@@ -15,24 +16,28 @@ void write_if_any(JsonWriter &json, std::string_view key, const std::vector<int>
   }
 }
 
+void write_axes(JsonWriter &json, const Request &request, bool finely_swept) {
+  for (const Axis &axis : all_axes) {
+    const int value = axis.of(request);
+    const bool is_default_mode = axis.kind == AxisKind::mode && value == 0;
+    if (axis.is_swept_finely != finely_swept || is_default_mode) {
+      continue;
+    }
+    if (axis.is_switch) {
+      json.member(axis.key, true);
+    } else {
+      json.member(axis.key, value);
+    }
+  }
+}
+
 /// What changes from each point of a sweep to the next.
 void write_swept(JsonWriter &json, const Request &request) {
-  json.member("block", request.kernel.block);
-  json.member("vgprs", request.kernel.vgprs);
-  json.member("lds", request.kernel.lds_bytes);
+  write_axes(json, request, /*finely_swept=*/true);
 }
 
 void write_rest_of_request(JsonWriter &json, const Request &request) {
-  const Kernel &kernel = request.kernel;
-  json.member("agprs", kernel.agprs);
-  json.member("sgprs", kernel.sgprs);
-  json.member("streams", request.streams);
-  if (kernel.mode.wave_size != 0) {
-    json.member("wave_size", kernel.mode.wave_size);
-  }
-  if (kernel.mode.cu_mode) {
-    json.member("cu_mode", true);
-  }
+  write_axes(json, request, /*finely_swept=*/false);
   json.member("probe", name_of(request.probe));
   if (request.grid != 0) {
     json.member("grid", request.grid);

@@ -3,50 +3,19 @@
 #include "util/error.hpp"
 #include "util/text.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <strings.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include <array>
 
 namespace residency {
 namespace {
 
-/// The parser would take memory for every level before it failed.
-bool nests_too_deeply(std::string_view contents) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t index = 0; index < contents.size(); ++index) {
-    const char letter = contents[index];
-    if (letter == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      index += letter == '\\' ? 1 : 0;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > JsonValue::max_nesting) {
-      return true;
-    }
-  }
-  return false;
-}
+using Kind = JsonTape::Kind;
 
-/// Found only once there is an error, so that reading good files builds no paths.
-// NOLINTNEXTLINE(misc-no-recursion): nesting is limited.
-std::optional<std::string> path_to(const nlohmann::json &from, const nlohmann::json *value) {
-  if (&from == value) {
-    return "";
-  }
-  if (from.is_structured()) {
-    for (const auto &[key, child] : from.items()) {
-      if (const auto rest = path_to(child, value)) {
-        return (from.is_array() ? text("[{}]", key) : text(".{}", printable(key))) + *rest;
-      }
-    }
-  }
-  return std::nullopt;
-}
+constexpr auto kind_names =
+    std::to_array<std::string_view>({"null", "boolean", "number", "string", "list", "object"});
 
 bool same_but_for_case(std::string_view left, std::string_view right) {
   return left.size() == right.size() &&
@@ -56,53 +25,54 @@ bool same_but_for_case(std::string_view left, std::string_view right) {
 
 } // namespace
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the library's destructor allocates.
-struct JsonValue::Document {
-  std::string file_name;
-  nlohmann::json root;
-};
+JsonDocument::JsonDocument(std::istream &input, const std::string &file_name,
+                           const TakeItem &take_item)
+    : m_tape(std::make_unique<JsonTape>(JsonTape{printable(file_name)})) {
+  read_tape(input, *m_tape, [&](std::uint32_t list, std::uint32_t item) {
+    return take_item && take_item(root(), {*m_tape, list}, {*m_tape, item});
+  });
+}
 
-JsonValue::JsonValue(std::shared_ptr<const Document> document, const nlohmann::json &value)
-    : m_document(std::move(document)), m_value(&value) {}
-
-JsonValue JsonValue::parse(std::string_view contents, const std::string &file_name) {
-  auto document = std::make_shared<Document>();
-  document->file_name = printable(file_name);
-  if (nests_too_deeply(contents)) {
-    throw InputError(text("{}: JSON is nested deeper than the limit of {} levels",
-                          document->file_name, max_nesting));
+/// "points[3].waves". It is found only once there is an error.
+std::string JsonValue::path() const {
+  std::string steps;
+  for (JsonValue holder{*m_tape, 0}; holder.m_node != m_node;) {
+    JsonValue inside = holder.first_inside();
+    auto index = static_cast<long long>(holder.node().number);
+    for (; inside.node().end <= m_node; inside = inside.next()) {
+      ++index;
+    }
+    steps += holder.node().kind == Kind::array
+                 ? text("[{}]", index)
+                 : text("{}{}", steps.empty() ? "" : ".", printable(inside.own_key()));
+    holder = inside;
   }
-  try {
-    document->root = nlohmann::json::parse(contents, nullptr, true, /*ignore_comments=*/true);
-  } catch (const nlohmann::json::exception &error) {
-    const std::string_view detail = error.what();
-    throw InputError(text("{} is not valid JSON: {}", document->file_name,
-                          printable(detail.substr(detail.find(' ') + 1, 240))));
-  }
-  return {document, document->root};
+  return steps;
 }
 
 void JsonValue::reject(std::string_view problem) const {
-  const std::string path = path_to(m_document->root, m_value).value_or("");
-  throw InputError(text("{}: {}{}{}", m_document->file_name,
-                        path.starts_with('.') ? path.substr(1) : path, path.empty() ? "" : ": ",
-                        problem));
+  const std::string where = path();
+  throw InputError(
+      text("{}: {}{}{}", m_tape->file_name, where, where.empty() ? "" : ": ", problem));
 }
 
+void JsonValue::require(Kind kind, std::string_view expected) const {
+  if (node().kind != kind) {
+    reject(text("expected {}", expected));
+  }
+}
+
+bool JsonValue::has_key(std::string_view name) const { return same_but_for_case(own_key(), name); }
+
 std::optional<JsonValue> JsonValue::find(std::string_view key) const {
-  if (!m_value->is_object()) {
-    reject("expected an object");
+  require(Kind::object, "an object");
+  std::optional<JsonValue> found;
+  for (JsonValue member = first_inside(); member.m_node != node().end; member = member.next()) {
+    if (member.has_key(key)) {
+      found = member; // Of two with one key, the later stands.
+    }
   }
-  const auto &members = m_value->get_ref<const nlohmann::json::object_t &>();
-  auto found = members.find(key);
-  if (found == members.end()) {
-    found = std::ranges::find_if(
-        members, [&](const auto &member) { return same_but_for_case(member.first, key); });
-  }
-  if (found == members.end() || found->second.is_null()) {
-    return std::nullopt;
-  }
-  return JsonValue{m_document, found->second};
+  return found && found->node().kind != Kind::null ? found : std::nullopt;
 }
 
 JsonValue JsonValue::at(std::string_view key) const {
@@ -112,59 +82,63 @@ JsonValue JsonValue::at(std::string_view key) const {
   reject(text("the key {} is missing", in_quotes(key)));
 }
 
-std::vector<std::string> JsonValue::keys() const {
-  if (!m_value->is_object()) {
-    reject("expected an object");
+std::vector<JsonValue> JsonValue::members() const {
+  require(Kind::object, "an object");
+  std::vector<JsonValue> values;
+  for (JsonValue member = first_inside(); member.m_node != node().end; member = member.next()) {
+    values.push_back(member);
   }
-  std::vector<std::string> names;
-  for (const auto &member : m_value->items()) {
-    names.push_back(member.key());
-  }
-  return names;
+  return values;
 }
 
 std::size_t JsonValue::size() const {
-  if (!m_value->is_array()) {
-    reject("expected a list");
+  require(Kind::array, "a list");
+  std::size_t items = 0;
+  for (JsonValue each = first_inside(); each.m_node != node().end; each = each.next()) {
+    ++items;
   }
-  return m_value->size();
+  return items;
 }
 
 JsonValue JsonValue::item(std::size_t index) const {
   if (index >= size()) {
     reject(text("expected at least {} items", index + 1));
   }
-  return {m_document, (*m_value)[index]};
+  JsonValue each = first_inside();
+  for (std::size_t passed = 0; passed < index; ++passed) {
+    each = each.next();
+  }
+  return each;
 }
 
 int JsonValue::number(int least, int most) const {
-  const double value = m_value->is_number() ? m_value->get<double>() : std::nan("");
-  if (std::isnan(value) || value < least || value > most || value != std::floor(value)) {
+  const double value = node().number;
+  const bool is_number = node().kind == Kind::number;
+  if (!is_number || value < least || value > most || value != static_cast<int>(value)) {
+    const std::string_view kind = kind_names.at(static_cast<std::size_t>(node().kind));
     reject(text("expected a whole number from {} to {}, not {}", least, most,
-                m_value->is_number() ? m_value->dump() : text("a {}", m_value->type_name())));
+                is_number ? text("{}", value) : text("a {}", kind)));
   }
   return static_cast<int>(value);
 }
 
 std::uint32_t JsonValue::word() const {
-  if (!m_value->is_number_unsigned() || m_value->get<std::uint64_t>() > UINT32_MAX) {
+  const double value = node().number;
+  if (node().kind != Kind::number || value < 0 || value > UINT32_MAX ||
+      value != static_cast<std::uint32_t>(value)) {
     reject("expected a 32-bit unsigned number");
   }
-  return m_value->get<std::uint32_t>();
+  return static_cast<std::uint32_t>(value);
 }
 
 bool JsonValue::boolean() const {
-  if (!m_value->is_boolean()) {
-    reject("expected true or false");
-  }
-  return m_value->get<bool>();
+  require(Kind::boolean, "true or false");
+  return node().number != 0;
 }
 
-std::string JsonValue::string() const {
-  if (!m_value->is_string()) {
-    reject("expected a string");
-  }
-  return m_value->get<std::string>();
+std::string_view JsonValue::string() const {
+  require(Kind::string, "a string");
+  return m_tape->text_of(node().string);
 }
 
 std::vector<int> JsonValue::numbers(int least, int most) const {
@@ -181,9 +155,9 @@ bool JsonValue::boolean_or(std::string_view key, bool otherwise) const {
   return found ? found->boolean() : otherwise;
 }
 
-std::string JsonValue::string_or(std::string_view key, std::string_view otherwise) const {
+std::string_view JsonValue::string_or(std::string_view key, std::string_view otherwise) const {
   const auto found = find(key);
-  return found ? found->string() : std::string{otherwise};
+  return found ? found->string() : otherwise;
 }
 
 std::vector<int> JsonValue::numbers_or_none(std::string_view key) const {
@@ -192,7 +166,7 @@ std::vector<int> JsonValue::numbers_or_none(std::string_view key) const {
 }
 
 std::size_t JsonValue::index_among(std::span<const std::string_view> names) const {
-  const std::string given = string();
+  const std::string_view given = string();
   const auto found = std::ranges::find_if(
       names, [&](std::string_view name) { return same_but_for_case(name, given); });
   if (found == names.end()) {
@@ -202,7 +176,8 @@ std::size_t JsonValue::index_among(std::span<const std::string_view> names) cons
 }
 
 void JsonValue::allow_only(std::span<const std::string> allowed) const {
-  for (const std::string &key : keys()) {
+  for (const JsonValue &member : members()) {
+    const std::string_view key = member.own_key();
     if (std::ranges::find(allowed, lower_case(key)) == allowed.end()) {
       reject(text("unknown key {}.{}", in_quotes(key), suggestion(key, allowed)));
     }

@@ -50,6 +50,14 @@ std::string lower_case(std::string_view original) {
   return result;
 }
 
+std::string capitalised(std::string_view original) {
+  std::string result{original};
+  if (!result.empty() && result.front() >= 'a' && result.front() <= 'z') {
+    result.front() = static_cast<char>(result.front() - 'a' + 'A');
+  }
+  return result;
+}
+
 std::string_view trimmed(std::string_view original) {
   // Text pasted from a web page has no-break spaces.
   constexpr auto blanks = std::to_array<std::string_view>({" ", "\t", "\r", "\n", "\u00a0"});

@@ -19,6 +19,7 @@ template <class... Args> std::string text(fmt::format_string<Args...> pattern, A
 }
 
 std::string lower_case(std::string_view original);
+std::string capitalised(std::string_view original);
 std::string_view trimmed(std::string_view original);
 std::vector<std::string_view> split(std::string_view original, char separator);
 

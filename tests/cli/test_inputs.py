@@ -17,7 +17,8 @@ class Inputs(Case):
         self.refused("validate deep.json", "nested deeper than the limit")
         with open("huge.json", "wb") as file:
             file.truncate(1 << 31)
-        for arguments in ["validate huge.json", "import huge.json", "predict --architecture huge.json"]:
+        self.refused("validate huge.json", "not valid JSON")
+        for arguments in ["import huge.json", "predict --architecture huge.json"]:
             self.refused(arguments, "larger than the limit")
         self.refused("validate /dev/zero", "is a device")
 

@@ -1,6 +1,6 @@
 #include "device/sim/description.hpp"
 
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 #include "result/architecture_file.hpp"
 #include "util/checksum.hpp"
 #include "util/error.hpp"
@@ -84,7 +84,8 @@ SimDescription describe_simulated(const std::string &name_or_path) {
     throw InputError(text("there is no simulated device {}.{} `residency devices` lists them",
                           in_quotes(name_or_path), suggestion(name_or_path, device_names())));
   }
-  const JsonValue file = parse_architecture_file(name_or_path);
+  const JsonDocument document = parse_architecture_file(name_or_path);
+  const JsonValue file = document.root();
   SimDescription description{read_chip(file)};
   const Architecture &architecture = description.chip.architecture;
   if (std::cmp_greater(description.chip.cus * architecture.simds_per_cu *

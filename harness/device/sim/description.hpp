@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/location.hpp"
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 
 #include <string>
 #include <vector>

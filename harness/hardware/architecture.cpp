@@ -1,4 +1,4 @@
-#include "model/architecture.hpp"
+#include "hardware/architecture.hpp"
 
 #include "util/error.hpp"
 #include "util/text.hpp"

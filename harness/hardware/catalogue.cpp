@@ -1,6 +1,6 @@
-#include "model/catalogue.hpp"
+#include "hardware/catalogue.hpp"
 
-#include "model/targets.hpp"
+#include "hardware/targets.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

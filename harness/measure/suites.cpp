@@ -1,6 +1,6 @@
-#include "benchmarks/suites.hpp"
+#include "measure/suites.hpp"
 
-#include "measure/axes.hpp"
+#include "measure/sweep.hpp"
 #include "util/find_named.hpp"
 
 namespace residency {
@@ -27,13 +27,13 @@ bool applies(const DeviceInfo &device, const Request &request) {
          (kernel.mode == Mode{} || device.has_modes);
 }
 
-void add(Requests &requests, const DeviceInfo &device, const Axes &axes, Mode mode = {}) {
+void add(Requests &requests, const DeviceInfo &device, const Sweep &axes, Mode mode = {}) {
   const Request base{.kernel = {.block = 256, .mode = mode}, .streams = filling_streams(device)};
   std::ranges::copy_if(sweep_over({base}, axes), std::back_inserter(requests),
                        [&](const Request &request) { return applies(device, request); });
 }
 
-Requests over(const DeviceInfo &device, const Axes &axes) {
+Requests over(const DeviceInfo &device, const Sweep &axes) {
   Requests requests;
   add(requests, device, axes);
   return requests;
@@ -51,21 +51,21 @@ std::vector<int> rungs(const RegisterRange &range) {
   return counts;
 }
 
-Requests ladder(const DeviceInfo &device, const RegisterRange &range,
-                std::vector<int> Axes::*axis) {
-  Axes axes{.block = {device.identity.wave_size, 256}};
-  axes.*axis = rungs(range);
-  return range.most == 0 ? Requests{} : over(device, axes);
+Requests ladder(const DeviceInfo &device, const RegisterRange &range, const Axis *axis) {
+  if (range.most == 0) {
+    return {};
+  }
+  return over(device, {{block_axis, {device.identity.wave_size, 256}}, {axis, rungs(range)}});
 }
 
 Requests classic(const DeviceInfo &device) {
-  return over(device, {.block = classic_blocks(), .streams = {1, 4}});
+  return over(device, {{block_axis, classic_blocks()}, {streams_axis, {1, 4}}});
 }
 
 Requests quick(const DeviceInfo &device) {
   Requests requests = classic(device);
-  add(requests, device, {.vgprs = {64, 96, 128, 168}});
-  add(requests, device, {.lds_bytes = {13'000, 16 * kib, 32 * kib, 48 * kib}});
+  add(requests, device, {{vgprs_axis, {64, 96, 128, 168}}});
+  add(requests, device, {{lds_axis, {13'000, 16 * kib, 32 * kib, 48 * kib}}});
   return requests;
 }
 
@@ -75,16 +75,16 @@ Requests blocks(const DeviceInfo &device) {
   for (int size = wave; size <= device.identity.advertised.threads_per_block; size += wave) {
     sizes.insert(sizes.end(), {size - wave + 1, size - 1, size});
   }
-  return over(device, {.block = sizes});
+  return over(device, {{block_axis, sizes}});
 }
 
 Requests streams(const DeviceInfo &device) {
-  return over(device, {.block = {64, 256, 384}, .streams = {1, 2, 3, 4, 5, 6, 7, 8}});
+  return over(device, {{block_axis, {64, 256, 384}}, {streams_axis, {1, 2, 3, 4, 5, 6, 7, 8}}});
 }
 
-Requests vgprs(const DeviceInfo &device) { return ladder(device, device.vgprs, &Axes::vgprs); }
-Requests agprs(const DeviceInfo &device) { return ladder(device, device.agprs, &Axes::agprs); }
-Requests sgprs(const DeviceInfo &device) { return ladder(device, device.sgprs, &Axes::sgprs); }
+Requests vgprs(const DeviceInfo &device) { return ladder(device, device.vgprs, vgprs_axis); }
+Requests agprs(const DeviceInfo &device) { return ladder(device, device.agprs, agprs_axis); }
+Requests sgprs(const DeviceInfo &device) { return ladder(device, device.sgprs, sgprs_axis); }
 
 Requests lds(const DeviceInfo &device) {
   // Every known granule is a multiple of these, so each step lies between a size and the next byte.
@@ -93,22 +93,23 @@ Requests lds(const DeviceInfo &device) {
   for (int size = step; size <= device.identity.advertised.lds_per_block; size += step) {
     sizes.insert(sizes.end(), {size - step + 1, size});
   }
-  return sizes.empty() ? Requests{}
-                       : over(device, {.block = {device.identity.wave_size}, .lds_bytes = sizes});
+  return sizes.empty()
+             ? Requests{}
+             : over(device, {{block_axis, {device.identity.wave_size}}, {lds_axis, sizes}});
 }
 
 Requests mixed(const DeviceInfo &device) {
-  Axes axes{.vgprs = {24, 32, 40, 48, 64, 72, 96, 128}, .lds_bytes = {0}};
+  Sweep axes{{vgprs_axis, {24, 32, 40, 48, 64, 72, 96, 128}}, {lds_axis, {0}}};
   for (int block = 64; block <= 1024; block += 64) {
-    axes.block.push_back(block);
+    axes[block_axis].push_back(block);
   }
   const int most_lds = device.identity.advertised.lds_per_block;
   for (int share = 22; share >= 1 && most_lds > 0; --share) {
-    axes.lds_bytes.insert(axes.lds_bytes.end(), {most_lds / share, (most_lds / share) + 1});
+    axes[lds_axis].insert(axes[lds_axis].end(), {most_lds / share, (most_lds / share) + 1});
   }
   Requests requests = over(device, axes);
-  add(requests, device, {.vgprs = {24, 48, 64}, .sgprs = {64, 96}});
-  add(requests, device, {.vgprs = {24, 64, 128}, .agprs = {24, 64}});
+  add(requests, device, {{vgprs_axis, {24, 48, 64}}, {sgprs_axis, {64, 96}}});
+  add(requests, device, {{vgprs_axis, {24, 64, 128}}, {agprs_axis, {24, 64}}});
   return requests;
 }
 
@@ -118,10 +119,10 @@ Requests modes(const DeviceInfo &device) {
     if (device.has_modes) {
       RegisterRange range = device.vgprs;
       range.step = mode.wave_size == 64 ? 4 : range.step;
-      add(requests, device, {.block = classic_blocks()}, mode);
-      add(requests, device, {.block = {64}, .vgprs = rungs(range)}, mode);
+      add(requests, device, {{block_axis, classic_blocks()}}, mode);
+      add(requests, device, {{block_axis, {64}}, {vgprs_axis, rungs(range)}}, mode);
       add(requests, device,
-          {.block = {64}, .lds_bytes = {4200, 8 * kib, 13'000, 16 * kib, 32 * kib, 64 * kib}},
+          {{block_axis, {64}}, {lds_axis, {4200, 8 * kib, 13'000, 16 * kib, 32 * kib, 64 * kib}}},
           mode);
     }
   }

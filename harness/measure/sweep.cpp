@@ -1,4 +1,4 @@
-#include "measure/axes.hpp"
+#include "measure/sweep.hpp"
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -65,44 +65,31 @@ std::vector<int> parse_axis(std::string_view option, std::string_view typed, int
   return values;
 }
 
-void require_sweep_within_limit(const Axes &axes, std::size_t bases) {
+void require_sweep_within_limit(const Sweep &sweep, std::size_t bases) {
   auto points = static_cast<double>(bases);
-  for (const auto *axis :
-       {&axes.block, &axes.streams, &axes.vgprs, &axes.agprs, &axes.sgprs, &axes.lds_bytes}) {
-    points *= static_cast<double>(std::max<std::size_t>(1, axis->size()));
+  for (const auto &[axis, values] : sweep) {
+    points *= static_cast<double>(values.size());
   }
   require_few_enough(points);
 }
 
 void keep_distinct(std::vector<Request> &requests) { drop_repeats(requests); }
 
-std::vector<Request> sweep_over(std::vector<Request> bases, const Axes &axes) {
-  using Part = int &(*)(Request &);
-  const std::array<std::pair<const std::vector<int> *, Part>, 6> parts{{
-      {&axes.block, [](Request &request) -> int & { return request.kernel.block; }},
-      {&axes.streams, [](Request &request) -> int & { return request.streams; }},
-      {&axes.vgprs, [](Request &request) -> int & { return request.kernel.vgprs; }},
-      {&axes.agprs, [](Request &request) -> int & { return request.kernel.agprs; }},
-      {&axes.sgprs, [](Request &request) -> int & { return request.kernel.sgprs; }},
-      {&axes.lds_bytes, [](Request &request) -> int & { return request.kernel.lds_bytes; }},
-  }};
-  for (const auto &[values, part_of] : parts) {
-    if (!values->empty()) {
-      std::ranges::for_each(bases, [part = part_of](Request &base) { part(base) = 0; });
+std::vector<Request> sweep_over(std::vector<Request> bases, const Sweep &sweep) {
+  for (const auto &[axis, values] : sweep) {
+    for (Request &base : bases) {
+      base = axis->with(base, 0);
     }
   }
   keep_distinct(bases);
-  require_sweep_within_limit(axes, bases.size());
+  require_sweep_within_limit(sweep, bases.size());
 
-  for (const auto &[values, part_of] : parts) {
-    if (values->empty()) {
-      continue;
-    }
+  for (const auto &[axis, values] : sweep) {
     std::vector<Request> grown;
-    grown.reserve(bases.size() * values->size());
+    grown.reserve(bases.size() * values.size());
     for (const Request &base : bases) {
-      for (const int value : *values) {
-        part_of(grown.emplace_back(base)) = value;
+      for (const int value : values) {
+        grown.push_back(axis->with(base, value));
       }
     }
     bases = std::move(grown);

@@ -1,18 +1,13 @@
 #pragma once
 
+#include "hardware/kernel.hpp"
+#include "hardware/vendor.hpp"
 #include "kernels/isa.hpp"
-#include "model/kernel.hpp"
 
 #include <string>
 #include <vector>
 
 namespace residency {
-
-enum class Vendor { amd, nvidia, other };
-
-constexpr auto names_of(Vendor /*tag*/) {
-  return std::to_array<std::string_view>({"amd", "nvidia", "other"});
-}
 
 /// What a block must fit in. Every "cu" in a name means this unit.
 enum class Unit { cu, wgp, sm };

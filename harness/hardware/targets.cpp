@@ -1,4 +1,4 @@
-#include "model/targets.hpp"
+#include "hardware/targets.hpp"
 
 #include "util/text.hpp"
 

@@ -1,0 +1,150 @@
+#pragma once
+
+#include "hardware/request.hpp"
+#include "hardware/vendor.hpp"
+
+#include <algorithm>
+#include <optional>
+
+// The one list of what a point can vary. Options, sweeps, files, tables, plots and benchmark names
+// all walk it.
+namespace residency {
+
+enum class AxisKind {
+  launch,   ///< Every point has a value.
+  pressure, ///< What a kernel takes of a resource. 0 is none, or the least that a probe can have.
+  mode,     ///< One value for a whole sweep. 0 is the target's default.
+};
+
+struct AxisWords {
+  std::string_view heading; ///< Of a column. It is also the option, after "--".
+  std::string_view label;   ///< Of a plot's axis.
+  std::string_view unit;    ///< In the singular.
+};
+
+struct Axis {
+  std::string_view key; ///< In JSON, CSV and benchmark names.
+  AxisKind kind = AxisKind::pressure;
+  AxisWords amd;
+  std::optional<AxisWords> nvidia{}; ///< Where NVIDIA has words of its own.
+  std::string_view help;
+  int least = 0;
+  int most = 0;
+  bool is_switch = false;       ///< True or false in JSON, and an option with no value.
+  bool is_swept_finely = false; ///< Suites give it many values, so points seldom share one.
+  int step_multiple = 1;        ///< Occupancy steps only after multiples of this.
+
+  int Kernel::*amount = nullptr; ///< Where it is kept, unless it has the two functions below.
+  int (*get)(const Request &) = nullptr;
+  void (*set)(Request &, int) = nullptr;
+
+  [[nodiscard]] constexpr int of(const Request &request) const {
+    return amount != nullptr ? request.kernel.*amount : get(request);
+  }
+
+  [[nodiscard]] constexpr Request with(Request request, int value) const {
+    if (amount != nullptr) {
+      request.kernel.*amount = value;
+    } else {
+      set(request, value);
+    }
+    return request;
+  }
+
+  [[nodiscard]] constexpr AxisWords words(Vendor vendor) const {
+    return vendor == Vendor::nvidia ? nvidia.value_or(amd) : amd;
+  }
+};
+
+inline constexpr auto all_axes = std::to_array<Axis>({
+    {.key = "block",
+     .kind = AxisKind::launch,
+     .amd = {"block", "threads per block", "thread"},
+     .help = "Threads per block",
+     .least = 1,
+     .most = max_block_threads,
+     .is_swept_finely = true,
+     .amount = &Kernel::block},
+    {.key = "streams",
+     .kind = AxisKind::launch,
+     .amd = {"streams", "streams", "stream"},
+     .help = "Streams that run the kernel at once",
+     .least = 1,
+     .most = max_streams,
+     .get = [](const Request &request) { return request.streams; },
+     .set = [](Request &request, int streams) { request.streams = streams; }},
+    {.key = "vgprs",
+     .amd = {"vgprs", "VGPRs", "VGPR"},
+     .nvidia = AxisWords{"registers", "registers per thread", "register"},
+     .help = "VGPRs, without AGPRs; on NVIDIA, registers per thread",
+     .most = max_register_count,
+     .is_swept_finely = true,
+     .amount = &Kernel::vgprs},
+    {.key = "agprs",
+     .amd = {"agprs", "AGPRs", "AGPR"},
+     .help = "AGPRs",
+     .most = max_register_count,
+     .amount = &Kernel::agprs},
+    {.key = "sgprs",
+     .amd = {"sgprs", "SGPRs", "SGPR"},
+     .help = "SGPRs, with the extras",
+     .most = max_register_count,
+     .amount = &Kernel::sgprs},
+    {.key = "lds",
+     .amd = {"lds", "bytes of LDS per block", "LDS byte"},
+     .nvidia = AxisWords{"shared", "bytes of shared memory per block", "shared memory byte"},
+     .help = "Bytes of LDS per block; on NVIDIA, of shared memory",
+     .most = max_lds_bytes,
+     .is_swept_finely = true,
+     .step_multiple = 32,
+     .amount = &Kernel::lds_bytes},
+    {.key = "wave_size",
+     .kind = AxisKind::mode,
+     .amd = {"wave-size", "wave size", "lane"},
+     .help = "32 or 64, on RDNA",
+     .least = 16,
+     .most = 1024,
+     .get = [](const Request &request) { return request.kernel.mode.wave_size; },
+     .set = [](Request &request, int lanes) { request.kernel.mode.wave_size = lanes; }},
+    {.key = "cu_mode",
+     .kind = AxisKind::mode,
+     .amd = {"cu-mode", "CU mode", ""},
+     .help = "Fit blocks in a CU, not a WGP, on RDNA",
+     .most = 1,
+     .is_switch = true,
+     .get = [](const Request &request) { return request.kernel.mode.cu_mode ? 1 : 0; },
+     .set = [](Request &request, int is_on) { request.kernel.mode.cu_mode = is_on != 0; }},
+});
+
+/// A key that is not in the table does not compile.
+consteval const Axis *axis_with_key(std::string_view key) {
+  std::size_t index = 0;
+  while (all_axes.at(index).key != key) {
+    ++index;
+  }
+  return &all_axes.at(index);
+}
+
+inline constexpr const Axis *block_axis = axis_with_key("block");
+inline constexpr const Axis *streams_axis = axis_with_key("streams");
+inline constexpr const Axis *vgprs_axis = axis_with_key("vgprs");
+inline constexpr const Axis *agprs_axis = axis_with_key("agprs");
+inline constexpr const Axis *sgprs_axis = axis_with_key("sgprs");
+inline constexpr const Axis *lds_axis = axis_with_key("lds");
+
+/// The rows of one kind, in the table's order.
+template <AxisKind Kind> consteval auto axes_of_kind() {
+  constexpr auto count = std::ranges::count(all_axes, Kind, &Axis::kind);
+  std::array<const Axis *, count> axes{};
+  std::size_t next = 0;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind == Kind) {
+      axes.at(next++) = &axis;
+    }
+  }
+  return axes;
+}
+
+inline constexpr auto pressure_axes = axes_of_kind<AxisKind::pressure>();
+
+} // namespace residency

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace residency {
+
+/// A JSON document as one flat list of its values, each followed by those inside it. It takes no
+/// allocation for a value, and freeing it takes none either, which matters once memory has run out.
+struct JsonTape {
+  static constexpr std::size_t max_nesting = 32;
+
+  enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
+
+  struct Text {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
+  struct Node {
+    Kind kind = Kind::null;
+    std::uint32_t end = 0; ///< The index after the last value inside it.
+    Text key{};
+    Text string{};
+    double number = 0; ///< For a list, how many of its first items were taken and dropped.
+  };
+
+  std::string file_name;
+  std::vector<Node> nodes{};
+  std::string letters{};
+
+  [[nodiscard]] std::string_view text_of(Text span) const {
+    return {letters.data() + span.start, span.size};
+  }
+};
+
+/// Is offered each item of a list in the outermost object, as soon as that item has been read. The
+/// tape then holds all that came before. It returns whether it took the item, which is then
+/// dropped. After one that it leaves, it is offered no more of that list.
+using TakeItem = std::function<bool(std::uint32_t list, std::uint32_t item)>;
+
+/// Throws InputError, naming the file, for anything that is not JSON. Comments are allowed.
+void read_tape(std::istream &input, JsonTape &tape, const TakeItem &take_item);
+
+} // namespace residency
