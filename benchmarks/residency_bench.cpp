@@ -34,8 +34,8 @@ void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
   while (state.KeepRunning()) {
     point = measurer.measure(request);
   }
-  if (point.status != Status::ok) {
-    state.SkipWithError(text("{}: {}", name_of(point.status), point.reason).c_str());
+  if (point.status() != Status::ok) {
+    state.SkipWithError(text("{}: {}", name_of(point.status()), point.reason()).c_str());
     return;
   }
   const int block_waves = waves_per_block(measurer.identity(), point.request.kernel);
@@ -48,7 +48,8 @@ void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
   };
   count("", judge.mean_blocks_per_cu(point));
   if (const auto claim = judge.claim(the_model(), point.request)) {
-    count("model_", judge.mean_blocks_per_cu(point.request, claim->waves));
+    count("model_", judge.mean_blocks_per_cu(
+                        point.request, judge.device_waves(point.request, claim->blocks_per_cu)));
   }
   if (measurer.info().origin == Origin::simulated) {
     state.SetLabel("simulated");

@@ -3,7 +3,7 @@
 #include "cli/shared_options.hpp"
 #include "measure/measurer.hpp"
 #include "measure/suites.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "util/files.hpp"
 #include "util/json_output.hpp"
 #include "util/text.hpp"
@@ -39,7 +39,7 @@ Timing time_suite(Measurer &measurer, const std::vector<Request> &requests, int 
   run.seconds = median_seconds(runs, [&] {
     run.waves.clear();
     for (const Request &request : requests) {
-      run.waves.push_back(measurer.measure(request).waves);
+      run.waves.push_back(measurer.measure(request).waves());
     }
   });
   run.launched_points = run.waves.size() - std::ranges::count(run.waves, 0);

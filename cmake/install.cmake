@@ -12,8 +12,9 @@ install(DIRECTORY docs DESTINATION share/doc/residency)
 
 # The model as a library. It needs nothing but the standard library.
 set_target_properties(residency_model PROPERTIES EXPORT_NAME model)
-set_target_properties(residency_records PROPERTIES EXPORT_NAME records)
-install(TARGETS residency_model residency_records EXPORT residency ARCHIVE DESTINATION lib)
+set_target_properties(residency_hardware PROPERTIES EXPORT_NAME hardware)
+set_target_properties(residency_text PROPERTIES EXPORT_NAME text)
+install(TARGETS residency_model residency_hardware residency_text EXPORT residency ARCHIVE DESTINATION lib)
 install(EXPORT residency NAMESPACE residency:: FILE residency-config.cmake DESTINATION lib/cmake/residency)
 write_basic_package_version_file(residency-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/residency-config-version.cmake" DESTINATION lib/cmake/residency)

@@ -20,7 +20,7 @@ TEST(budget, is_the_most_that_reaches_the_occupancy) {
     RC_ASSERT(estimate(most).blocks_per_cu >= blocks);
     for (const auto &[amount, limit] : {std::pair{&Kernel::vgprs, limits.vgprs_per_wave},
                                         {&Kernel::sgprs, limits.sgprs_per_wave},
-                                        {&Kernel::lds_bytes, limits.lds_per_block}}) {
+                                        {&Kernel::lds_bytes, limits.lds_per_block.value_or(0)}}) {
       Kernel over = most;
       RC_ASSERT(++(over.*amount) > limit || estimate(over).blocks_per_cu < blocks);
     }

@@ -1,8 +1,11 @@
-#include "analysis/characterise/explorer.hpp"
+#include "analysis/characterise/characterisation.hpp"
 #include "analysis/characterise/questions.hpp"
 #include "device/sim/sim_device.hpp"
 #include "hardware/catalogue.hpp"
+#include "hardware/constants.hpp"
+#include "measure/explorer.hpp"
 #include "measure/run.hpp"
+#include "model/device_fill.hpp"
 #include "property.hpp"
 #include "util/text.hpp"
 
@@ -21,10 +24,10 @@ struct Characterised {
   Result result;
   Fit fit;
 
-  [[nodiscard]] const Constant &constant(std::string_view key) const { return fit.constant(key); }
+  [[nodiscard]] const Finding &finding(Constant constant) const { return fit.finding(constant); }
   [[nodiscard]] std::string answer(std::string_view question) const {
-    const std::vector<Answer> answers = open_questions(result, fit);
-    return std::ranges::find(answers, question, &Answer::question)->answer;
+    const std::vector<OpenQuestion> answers = open_questions(result, fit);
+    return std::ranges::find(answers, question, &OpenQuestion::question)->answer;
   }
 };
 
@@ -55,7 +58,7 @@ std::string first_difference(const Chip &hidden, const Chip &inferred) {
                         sometimes(limits.vendor == Vendor::nvidia ? 24 : 8, limits.vgprs_per_wave),
                         limits.agpr_file == AgprFile::none ? 0 : sometimes(0, 256),
                         limits.sgprs_per_wave == 0 ? 0 : sometimes(32, limits.sgprs_per_wave),
-                        sometimes(0, (limits.lds_per_block + 2000) / between(1, 20))};
+                        sometimes(0, (limits.lds_per_block.value_or(0) + 2000) / between(1, 20))};
     const int streams = between(1, 6);
     const auto blocks_on = [&](const Chip &chip) {
       return on_device(chip, predict(chip.architecture, kernel), {}, streams).blocks;
@@ -76,15 +79,15 @@ Chip any_chip() {
                       .vgprs_per_simd = any_of({256, 384, 512, 768, 1024, 1536}),
                       .vgpr_granule = any_of({4, 6, 8, 10, 12, 16, 20, 24}),
                       .agpr_file = static_cast<AgprFile>(any_between(0, 2)),
-                      .sgprs_per_simd = any_of({0, 0, 512, 800, 1024}),
+                      .sgprs_per_simd = any_limit_of({0, 0, 512, 800, 1024}),
                       .sgpr_granule = any_of({8, 16}),
                       .sgpr_reserve = any_of({0, 16}),
                       .sgprs_per_wave = 112,
                       .lds_per_cu = 1024 * any_of({32, 64, 96, 128, 160, 320}),
                       .lds_granule = any_of({128, 256, 512, 768, 1024, 1280, 2048}),
-                      .barriers_per_cu = any_of({0, 8, 16, 24, 32}),
-                      .waves_per_engine_per_queue = any_of({0, 0, 40, 64, 100})};
-  limits.lds_per_block = limits.lds_per_cu / any_between(1, 2);
+                      .barriers_per_cu = any_limit_of({0, 8, 16, 24, 32}),
+                      .waves_per_engine_per_queue = any_limit_of({0, 0, 40, 64, 100})};
+  limits.lds_per_block = limits.lds_per_cu.value_or(0) / any_between(1, 2);
   Chip chip{"invented", limits};
   chip.dies = any_between(1, 2);
   chip.engines = chip.dies * any_between(1, 2);
@@ -100,17 +103,18 @@ TEST(characterise, invented_devices_are_predicted_exactly) {
   expect_property(300, [] {
     const Chip hidden = any_chip();
     const Characterised found = blindly({hidden});
-    for (const Constant &constant : found.fit.constants) {
-      RC_LOG() << constant.key << ": " << value_of(hidden, constant.key) << " found as "
-               << constant.value << ", " << name_of(constant.confidence) << '\n';
+    for (const Finding &finding : found.fit.findings) {
+      RC_LOG() << name_of(finding.constant) << ": "
+               << value_of(hidden, finding.constant).value_or(0) << " found as "
+               << finding.value.value_or(0) << ", " << name_of(finding.confidence) << '\n';
     }
     RC_ASSERT(found.result.points.size() < most_explored_points);
     RC_ASSERT(found.fit.unexplained.empty());
     RC_ASSERT(found.fit.chip.cus_per_engine == hidden.cus_per_engine);
     RC_ASSERT(first_difference(hidden, found.fit.chip) == std::string{});
-    for (const Constant &constant : found.fit.constants) {
-      RC_ASSERT(constant.confidence != Confidence::unique ||
-                constant.value == value_of(hidden, constant.key));
+    for (const Finding &finding : found.fit.findings) {
+      RC_ASSERT(finding.confidence != Confidence::unique ||
+                finding.value == value_of(hidden, finding.constant));
     }
   });
 }
@@ -121,13 +125,15 @@ TEST(characterise, recovers_every_catalogue_device) {
     const Characterised found = blindly(description);
     EXPECT_TRUE(found.fit.unexplained.empty()) << name;
     EXPECT_EQ(first_difference(description.chip, found.fit.chip), "") << name;
-    for (const Constant &constant : found.fit.constants) {
-      EXPECT_FALSE(rules_out(constant, description.chip, found.result))
-          << name << ": " << constant.key;
+    for (const Finding &finding : found.fit.findings) {
+      EXPECT_FALSE(rules_out(found.fit, finding.constant, description.chip))
+          << name << ": " << name_of(finding.constant);
     }
-    for (const char *key : {"simds_per_cu", "waves_per_simd", "vgprs_per_simd", "vgpr_granule",
-                            "lds_per_cu", "lds_granule"}) {
-      EXPECT_EQ(found.constant(key).value, value_of(description.chip, key)) << name << ": " << key;
+    for (const Constant key :
+         {Constant::simds_per_cu, Constant::waves_per_simd, Constant::vgprs_per_simd,
+          Constant::vgpr_granule, Constant::lds_per_cu, Constant::lds_granule}) {
+      EXPECT_EQ(found.finding(key).value, value_of(description.chip, key))
+          << name << ": " << name_of(key);
     }
   }
 }
@@ -143,9 +149,9 @@ TEST(characterise, a_device_that_breaks_the_form_is_contradictory) {
   odd.request.kernel.vgprs = 250;
   result.points.push_back(odd);
   const Characterised found{result, fit_result(result)};
-  EXPECT_EQ(found.constant("vgprs_per_simd").confidence, Confidence::contradictory);
+  EXPECT_EQ(found.finding(Constant::vgprs_per_simd).confidence, Confidence::contradictory);
   EXPECT_THAT(found.fit.unexplained, testing::ElementsAre(result.points.size() - 1));
-  EXPECT_EQ(found.constant("lds_granule").confidence, Confidence::unique);
+  EXPECT_EQ(found.finding(Constant::lds_granule).confidence, Confidence::unique);
 }
 
 TEST(characterise, tells_the_placement_and_stalling_hypotheses_apart) {
@@ -155,7 +161,8 @@ TEST(characterise, tells_the_placement_and_stalling_hypotheses_apart) {
       description.behaviour = {placement, stalls};
       const Characterised found = blindly(description);
       EXPECT_TRUE(found.fit.unexplained.empty());
-      EXPECT_EQ(found.constant("waves_per_engine_per_queue").confidence, Confidence::not_limiting);
+      EXPECT_EQ(found.finding(Constant::waves_per_engine_per_queue).confidence,
+                Confidence::not_limiting);
       EXPECT_THAT(found.answer("Does a full engine stall the queue?"),
                   HasSubstr(stalls ? "yes" : "no:"));
       EXPECT_THAT(found.answer("Placement of 6-wave blocks"),

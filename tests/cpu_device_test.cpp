@@ -21,9 +21,9 @@ TEST(cpu_device, each_worker_holds_one_block) {
   int exact = 0;
   for (int round = 0; round < 40; ++round) {
     const Point point = measurer.measure({.kernel = {64}, .streams = 1 + (round % 3)});
-    ASSERT_LE(point.blocks, usable_cores());
-    ASSERT_TRUE(point.blocks == usable_cores() || point.has(Mark::idle_cus));
-    exact += point.blocks == usable_cores() ? 1 : 0;
+    ASSERT_LE(point.blocks(), usable_cores());
+    ASSERT_TRUE(point.blocks() == usable_cores() || point.has(Mark::idle_cus));
+    exact += point.blocks() == usable_cores() ? 1 : 0;
   }
   EXPECT_GT(exact, 20);
 }
@@ -33,8 +33,8 @@ TEST(cpu_device, runs_the_counter) {
   const Point point =
       Measurer{*device, {.grid = 16 * usable_cores(), .counter_sleeps = 1000}}.measure(
           {Probe::counter, {64}});
-  EXPECT_GE(point.waves, 1);
-  EXPECT_LE(point.waves, usable_cores());
+  EXPECT_GE(point.waves(), 1);
+  EXPECT_LE(point.waves(), usable_cores());
 }
 
 } // namespace

@@ -220,7 +220,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
     properties->warpSize = limits.wave_size;
     properties->maxThreadsPerBlock = 1024;
     properties->maxThreadsPerMultiProcessor = 2048;
-    properties->sharedMemPerBlock = std::max(65536, limits.lds_per_block);
+    properties->sharedMemPerBlock = std::max(65536, limits.lds_per_block.value_or(0));
     properties->maxSharedMemoryPerMultiProcessor = properties->sharedMemPerBlock;
     properties->pciBusID = 0xff;
   });

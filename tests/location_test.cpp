@@ -1,4 +1,4 @@
-#include "device/amd_system.hpp"
+#include "device/hip/amd_system.hpp"
 #include "device/location.hpp"
 
 #include <gmock/gmock.h>

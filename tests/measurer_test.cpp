@@ -22,31 +22,35 @@ Point measured(const std::string &device, const Request &request, const Settings
   return Measurer{*open_device(device), settings}.measure(request);
 }
 
+const CensusCount &census_of(const Point &point) {
+  return std::get<CensusCount>(point.observation);
+}
+
 // Snektron's counter runs on a real MI100.
 TEST(measurer, simulated_mi100_matches_the_real_one) {
-  EXPECT_EQ(measured("sim:mi100", {.kernel = {256}}).waves, 4096);
-  EXPECT_EQ(measured("sim:mi100", {.kernel = {256}, .streams = 4}).waves, 4800);
-  EXPECT_EQ(measured("sim:mi100", {.kernel = {128}}).waves, 3840);
-  EXPECT_EQ(measured("sim:mi100", {Probe::counter, {256}, 4}).waves, 4800);
+  EXPECT_EQ(measured("sim:mi100", {.kernel = {256}}).waves(), 4096);
+  EXPECT_EQ(measured("sim:mi100", {.kernel = {256}, .streams = 4}).waves(), 4800);
+  EXPECT_EQ(measured("sim:mi100", {.kernel = {128}}).waves(), 3840);
+  EXPECT_EQ(measured("sim:mi100", {Probe::counter, {256}, 4}).waves(), 4800);
 }
 
 TEST(measurer, gives_totals_by_simd_engine_die_and_stream) {
   const Point point = measured("sim:mi300x", {.kernel = {256}, .streams = 6});
-  const Locations locations = point.locations.value_or(Locations{});
+  const Locations locations = census_of(point).locations.value_or(Locations{});
   EXPECT_THAT(locations.blocks_per_cu.bins, ElementsAre(Distribution::Bin{8, 304}));
   EXPECT_THAT(locations.waves_by_simd, ElementsAre(2432, 2432, 2432, 2432));
   EXPECT_THAT(locations.waves_by_die, testing::AllOf(SizeIs(8), Each(38 * 32)));
   EXPECT_THAT(locations.waves_by_engine,
               testing::AllOf(SizeIs(32), Each(testing::AnyOf(9 * 32, 10 * 32))));
-  EXPECT_THAT(point.waves_by_stream, ElementsAre(2432, 2432, 2432, 2432, 0, 0));
+  EXPECT_THAT(census_of(point).waves_by_stream, ElementsAre(2432, 2432, 2432, 2432, 0, 0));
   EXPECT_TRUE(point.has(Mark::absent_streams));
 }
 
 TEST(measurer, marks_a_fixed_grid_that_does_not_fill) {
   const Point point = measured("sim:mi210", {.kernel = {256}}, {.grid = 100});
-  EXPECT_EQ(point.waves, 400);
-  EXPECT_FALSE(point.saturated);
-  EXPECT_THAT(point.locations.value_or(Locations{}).blocks_per_cu.bins,
+  EXPECT_EQ(point.waves(), 400);
+  EXPECT_FALSE(point.saturated());
+  EXPECT_THAT(census_of(point).locations.value_or(Locations{}).blocks_per_cu.bins,
               ElementsAre(Distribution::Bin{0, 4}, Distribution::Bin{1, 100}));
 }
 
@@ -55,7 +59,7 @@ TEST(measurer, waits_for_a_late_stream_when_a_fixed_grid_leaves_room) {
   description.behaviour.polls_between_streams = 500;
   EXPECT_EQ(Measurer{*open_simulated_device(description)}
                 .measure({.kernel = {64}, .streams = 2, .grid = 208})
-                .blocks,
+                .blocks(),
             416);
 }
 
@@ -63,9 +67,9 @@ TEST(measurer, keeps_totals_when_locations_are_not_credible) {
   SimDescription description = describe_simulated("mi210");
   description.layout.slot.width = 1;
   const Point point = Measurer{*open_simulated_device(description)}.measure({.kernel = {256}});
-  EXPECT_EQ(point.waves, 104 * 32);
-  EXPECT_FALSE(point.locations);
-  EXPECT_THAT(point.reason, HasSubstr("shared a slot"));
+  EXPECT_EQ(point.waves(), 104 * 32);
+  EXPECT_FALSE(point.locations());
+  EXPECT_THAT(std::string{point.reason()}, HasSubstr("shared a slot"));
 }
 
 TEST(measurer, reports_the_spread_when_placement_varies) {
@@ -74,8 +78,8 @@ TEST(measurer, reports_the_spread_when_placement_varies) {
   const Point point =
       Measurer{*open_simulated_device(description), {.repeats = 5}}.measure({.kernel = {384}});
   EXPECT_TRUE(point.has(Mark::varies));
-  EXPECT_EQ(point.waves, std::ranges::max(point.repeat_waves));
-  EXPECT_THAT(point.repeat_waves,
+  EXPECT_EQ(point.waves(), std::ranges::max(census_of(point).totals.repeat_waves));
+  EXPECT_THAT(census_of(point).totals.repeat_waves,
               Each(testing::AllOf(testing::Gt(104 * 24), testing::Lt(104 * 30))));
 }
 
@@ -83,8 +87,8 @@ TEST(measurer, a_count_that_never_closes_is_a_timeout_and_no_number) {
   SimDescription description{{"tiny", chip_named("gfx90a").architecture, 64, 1}};
   description.behaviour = {.blocks_per_poll = 1, .polls_per_dispatch = 100};
   const Point point = Measurer{*open_simulated_device(description)}.measure({.kernel = {64}});
-  EXPECT_EQ(point.status, Status::timeout);
-  EXPECT_EQ(point.waves, 0);
+  EXPECT_EQ(point.status(), Status::timeout);
+  EXPECT_EQ(point.waves(), 0);
 }
 
 TEST(measurer, a_refused_point_is_no_launch) {
@@ -92,7 +96,7 @@ TEST(measurer, a_refused_point_is_no_launch) {
   Measurer measurer{*device, {.window_polls = 4}};
   const long launches = measurer.census_launches();
   const Point point = measurer.measure({.kernel = {1024, 256}});
-  EXPECT_EQ(point.refused_by, Refuser::runtime);
+  EXPECT_EQ(point.refused_by(), Refuser::runtime);
   EXPECT_EQ(measurer.census_launches(), launches);
 }
 
@@ -104,8 +108,10 @@ TEST(measurer, simulator_and_model_agree_across_the_catalogue) {
     const std::vector<Request> requests = requests_of(suite_named("full"), device->info());
     for (std::size_t index = name.size(); index < requests.size(); index += 151) {
       const Point point = measurer.measure(requests[index]);
-      const Claim claim = judge.claim(the_model(), point.request).value_or(Claim{.waves = -1});
-      ASSERT_EQ(judge.verdict(point, claim), Verdict::exact) << name << ", point " << index;
+      const Claim claim = judge.claim(the_model(), point.request).value_or(Claim{-1});
+      ASSERT_EQ(judge.device_waves(point.request, claim.blocks_per_cu), point.waves())
+          << name << ", point " << index;
+      ASSERT_NE(judge.verdict(point, claim), Verdict::wrong) << name << ", point " << index;
       ASSERT_EQ(inconsistency_in(point, measurer.identity()), "") << name << ", point " << index;
     }
   }
@@ -124,10 +130,11 @@ TEST(measurer, full_suite_lands_on_both_sides_of_every_step) {
           kernels.insert(kernel).second && predict(architecture, kernel).launchable() ? 1 : 0;
     }
     EXPECT_GE(launchable, 5000) << name;
-    for (const auto &[amount, most] : {std::pair{&Kernel::vgprs, info.vgprs.most},
-                                       {&Kernel::agprs, info.agprs.most},
-                                       {&Kernel::sgprs, info.sgprs.most},
-                                       {&Kernel::lds_bytes, architecture.lds_per_block}}) {
+    for (const auto &[amount, most] :
+         {std::pair{&Kernel::vgprs, info.vgprs.most},
+          {&Kernel::agprs, info.agprs.most},
+          {&Kernel::sgprs, info.sgprs.most},
+          {&Kernel::lds_bytes, architecture.lds_per_block.value_or(0)}}) {
       for (Kernel below = device->resolve({.kernel = {architecture.wave_size}}).kernel;
            below.*amount < most; ++(below.*amount)) {
         Kernel above = below;

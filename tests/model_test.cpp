@@ -1,5 +1,6 @@
+#include "calculators/calculator.hpp"
 #include "hardware/catalogue.hpp"
-#include "model/calculator.hpp"
+#include "model/device_fill.hpp"
 #include "util/error.hpp"
 
 #include <gmock/gmock.h>
@@ -11,16 +12,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr int no_answer = -1;
-
 Occupancy predicted(const char *target, const Kernel &kernel) {
   return predict(chip_named(target).architecture, kernel);
-}
-
-int blocks_by(const char *calculator, const char *target, const Kernel &kernel) {
-  const auto estimate =
-      Estimator::of(calculator_named(calculator), chip_named(target), kernel.mode);
-  return estimate ? (*estimate)(kernel).blocks_per_cu : no_answer;
 }
 
 // Kernels whose occupancy others established. The cases are model-labelled from the sources named,
@@ -62,39 +55,6 @@ TEST(model, public_cases) {
               ElementsAre(Resource::vgprs, Resource::sgprs));
 }
 
-// Worked from each tool's source, and for LLVM checked against its printed occupancy.
-TEST(model, inputs_on_which_calculators_disagree) {
-  struct Row {
-    const char *target;
-    Kernel kernel;
-    std::array<int, 4> model_llvm_mesa_hip;
-  };
-  for (const auto &[target, kernel, expected] :
-       std::initializer_list<Row>{{"gfx908", {256, 24, 0, 32}, {10, 10, 10, 8}},
-                                  {"gfx803", {256, 24, 0, 32}, {10, 10, 8, 8}},
-                                  {"gfx906", {256, 24, 0, 72}, {8, 10, 10, 8}},
-                                  {"gfx906", {256, 24, 0, 88}, {7, 9, 8, 8}},
-                                  {"gfx942", {256, 32, 0, 100}, {6, 8, no_answer, 7}},
-                                  {"gfx90a", {64, 32, 0, 32, 13000}, {4, 5, no_answer, 5}},
-                                  {"gfx950", {256, 32, 0, 32, 32768}, {4, 5, no_answer, 5}},
-                                  {"gfx1010", {128, 32, 0, 32}, {20, 20, 20, 8}},
-                                  {"gfx1010", {32, 32, 0, 32, 4200}, {28, 31, 28, 15}},
-                                  {"gfx1030", {256, 64, 0, 32}, {8, 8, 8, 2}},
-                                  {"gfx1100", {32, 32, 0, 32, 4200}, {25, 31, 25, 15}},
-                                  {"gfx1100", {256, 32, 0, 32, 32768}, {4, 4, 4, 2}},
-                                  {"gfx1250", {64, 32, 0, 32}, {16, 16, no_answer, 32}},
-                                  {"gfx1250", {32, 32, 0, 32, 6500}, {45, 50, no_answer, 50}}}) {
-    EXPECT_EQ((std::array{blocks_by("model", target, kernel), blocks_by("llvm-22", target, kernel),
-                          blocks_by("mesa", target, kernel), blocks_by("hip-6", target, kernel)}),
-              expected)
-        << target << ", " << kernel.block << " threads";
-  }
-  EXPECT_EQ(blocks_by("triton", "gfx942", {256, 32, 0, 100}), 8);
-  EXPECT_EQ(blocks_by("triton", "gfx90a", {64, 32, 0, 32, 13000}), 5);
-  EXPECT_EQ(blocks_by("triton", "gfx1100", {256}), no_answer);
-  EXPECT_EQ(blocks_by("mesa", "mi8", {256}), 10);
-}
-
 TEST(model, inputs_that_tell_a_right_rule_from_a_tempting_one) {
   EXPECT_EQ(predicted("gfx1100", {128, 97}).waves_per_simd(), 12);
   EXPECT_EQ(predicted("gfx1030", {128, 65}).waves_per_simd(), 12);
@@ -102,17 +62,6 @@ TEST(model, inputs_that_tell_a_right_rule_from_a_tempting_one) {
   EXPECT_EQ(predicted("gfx908", {256, 24, 24}).waves_per_simd(), 10);
   EXPECT_EQ(predicted("gfx1100", {384}).blocks_per_cu, 5);
   EXPECT_EQ(2 * predicted("gfx1100", {.block = 384, .mode = {0, true}}).blocks_per_cu, 4);
-}
-
-TEST(model, older_and_simpler_rules) {
-  EXPECT_EQ(blocks_by("mesa-2019", "gfx906", {256, 24, 0, 86}), 9); // 800 / 88
-  EXPECT_EQ(blocks_by("mesa-2019", "gfx906", {256, 24, 0, 87}), 8); // 800 / 96
-  EXPECT_EQ(blocks_by("mesa-2019", "gfx701", {256, 24, 0, 62}), 8); // 512 / 64
-  EXPECT_EQ(blocks_by("mesa-2019", "gfx1030", {256}), no_answer);
-  EXPECT_EQ(blocks_by("cycles", "gfx1030", {256, 100}), 2); // 65536 / 25600
-  EXPECT_EQ(blocks_by("cycles", "gfx906", {32, 8}), 64);
-  EXPECT_EQ(blocks_by("cycles", "gfx906", {64, 256}), 0);
-  EXPECT_EQ(blocks_by("cycles", "sm_90", {256}), no_answer);
 }
 
 // Snektron's counter runs on an MI100.

@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include <cstdlib>
+#include <optional>
 #include <sstream>
 
 namespace residency {
@@ -28,6 +29,12 @@ inline int any_between(int least, int most) {
 
 inline int any_of(std::initializer_list<int> values) {
   return *(values.begin() + any_between(0, static_cast<int>(values.size()) - 1));
+}
+
+/// 0 stands for no limit.
+inline std::optional<int> any_limit_of(std::initializer_list<int> values) {
+  const int value = any_of(values);
+  return value == 0 ? std::nullopt : std::optional{value};
 }
 
 } // namespace residency

@@ -1,6 +1,7 @@
 #include "device/sim/sim_device.hpp"
 #include "hardware/catalogue.hpp"
 #include "measure/measurer.hpp"
+#include "model/device_fill.hpp"
 #include "model/occupancy.hpp"
 #include "property.hpp"
 #include "util/error.hpp"
@@ -66,7 +67,7 @@ Scene any_scene() {
   Chip chip{"hostile", chip_named(any_of({0, 1}) == 0 ? "gfx908" : "gfx1100").architecture,
             any_between(3, 6), any_between(1, 2)};
   chip.hardware_queues = any_between(1, 4);
-  chip.architecture.waves_per_engine_per_queue = any_of({0, 48});
+  chip.architecture.waves_per_engine_per_queue = any_limit_of({0, 48});
   return {{chip,
            {.blocks_per_poll = any_of({1, 3, 256}),
             .polls_per_dispatch = any_of({1, 1, 7, 40}),
@@ -93,8 +94,8 @@ TEST(protocol, slow_dispatch_late_streams_and_shared_queues_are_counted_exactly)
   expect_property(300, [] {
     const Scene scene = any_scene();
     const Point point = scene.measured();
-    RC_ASSERT(point.is_sound() && point.saturated);
-    RC_ASSERT(point.waves == scene.capacity(scene.request.streams));
+    RC_ASSERT(point.is_sound() && point.saturated());
+    RC_ASSERT(point.waves() == scene.capacity(scene.request.streams));
   });
 }
 
@@ -105,7 +106,7 @@ TEST(protocol, a_stream_later_than_any_window_is_shown_as_absent) {
     scene.device.behaviour.polls_between_streams = 100'000;
     const Point point = scene.measured();
     RC_ASSERT(point.has(Mark::absent_streams));
-    RC_ASSERT(point.waves == scene.capacity(1));
+    RC_ASSERT(point.waves() == scene.capacity(1));
   });
 }
 
@@ -118,8 +119,8 @@ TEST(protocol, moved_and_preempted_waves_give_an_exact_count_or_a_flag) {
     scene.device.behaviour.preempt_percent = any_of({0, 20, 100});
     const Point point = scene.measured();
     const int capacity = scene.capacity(scene.request.streams);
-    RC_ASSERT(point.waves <= capacity);
-    RC_ASSERT(point.waves == capacity || !point.is_sound());
+    RC_ASSERT(point.waves() <= capacity);
+    RC_ASSERT(point.waves() == capacity || !point.is_sound());
     ++(point.is_sound() ? sound : flagged);
   });
   EXPECT_GT(sound, 50);
@@ -134,9 +135,9 @@ TEST(protocol, frequent_long_pauses_in_dispatch_seldom_go_unseen) {
     scene.device.behaviour.pause_percent = any_of({10, 50});
     scene.device.behaviour.pause_polls = any_between(10, 900);
     const Point point = scene.measured();
-    RC_ASSERT(point.waves <= scene.capacity(scene.request.streams));
+    RC_ASSERT(point.waves() <= scene.capacity(scene.request.streams));
     unseen +=
-        point.waves < scene.capacity(scene.request.streams) && !point.has(Mark::varies) ? 1 : 0;
+        point.waves() < scene.capacity(scene.request.streams) && !point.has(Mark::varies) ? 1 : 0;
   });
   EXPECT_LE(unseen, 1);
 }
@@ -151,8 +152,8 @@ TEST(protocol, a_pause_at_the_runtime_s_answer_does_not_prove_it) {
   for (const int pauses : {1, 2}) {
     gpu.cut_launches = pauses;
     const Point point = measurer.measure(request);
-    EXPECT_EQ(point.blocks, 8 * 104) << pauses;
-    EXPECT_TRUE(point.marks.empty()) << pauses;
+    EXPECT_EQ(point.blocks(), 8 * 104) << pauses;
+    EXPECT_TRUE(!point.has(Mark::varies)) << pauses;
   }
 }
 
@@ -164,9 +165,9 @@ TEST(protocol, a_slow_device_gives_the_right_count_or_none) {
     scene.device.behaviour = {.blocks_per_poll = any_of({4, 16, 100}),
                               .polls_per_dispatch = any_between(300, 8000)};
     const Point point = scene.measured();
-    RC_ASSERT(point.status == Status::timeout ||
-              point.waves == scene.capacity(scene.request.streams));
-    ++(point.status == Status::ok ? counted : timed_out);
+    RC_ASSERT(point.status() == Status::timeout ||
+              point.waves() == scene.capacity(scene.request.streams));
+    ++(point.status() == Status::ok ? counted : timed_out);
   });
   EXPECT_GT(counted, 5);
   EXPECT_GT(timed_out, 5);

@@ -24,9 +24,12 @@ TEST(result_file, everything_written_is_read_back) {
     const auto all_but_one = [](std::size_t done, std::size_t total) { return done + 1 < total; };
     result = run_sweep(measurer, result, all_but_one).result;
     result.software.environment["GPU_MAX_HW_QUEUES"] = "2";
-    Locations shuffled = result.points[1].locations.value_or(Locations{});
+    std::optional<Locations> &locations =
+        std::get<CensusCount>(result.points[1].observation).locations;
+    Locations shuffled = locations.value_or(Locations{});
     ++shuffled.waves_by_simd.at(0);
-    result.points[1].locations = shuffled;
+    locations = shuffled;
+
     ASSERT_EQ(result.pending.size(), 1);
     for (const Packing packing : {Packing::none, Packing::shared_outcomes}) {
       EXPECT_TRUE(parse_result(result_text(result, packing), "result.json") == result) << name;

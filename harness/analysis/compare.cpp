@@ -1,8 +1,10 @@
 #include "analysis/compare.hpp"
 
+#include "hardware/axes.hpp"
 #include "util/text.hpp"
 
 #include <map>
+#include <utility>
 
 namespace residency {
 namespace {
@@ -17,7 +19,7 @@ Properties properties_of(const Result &result) {
                         {"device", device.name},
                         {"target", device.target},
                         {"cus", std::to_string(device.cus)},
-                        {"shader_engines", std::to_string(device.engines)},
+                        {"shader_engines", std::to_string(device.engines.value_or(0))},
                         {"runtime", software.runtime},
                         {"driver", software.driver},
                         {"compiler", software.compiler},
@@ -29,103 +31,135 @@ Properties properties_of(const Result &result) {
   return properties;
 }
 
-/// The plainest probe has different register counts on different targets, and is still the same
-/// point.
-std::map<Request, const Point *> points_by_request(const Result &result) {
-  Kernel least{.vgprs = max_register_count, .sgprs = max_register_count};
-  for (const Point &point : result.points) {
-    least.vgprs = std::min(least.vgprs, point.request.kernel.vgprs);
-    least.sgprs = std::min(least.sgprs, point.request.kernel.sgprs);
+/// The registers of the probe with no pressure added.
+Kernel plainest_probe_of(const Result &result) {
+  if (result.device.vendor == Vendor::nvidia) {
+    return {.vgprs = least_nvidia_registers};
   }
-  // Only a result that is known to begin at the plainest probe shows which counts those are.
-  const bool has_plainest =
-      result.origin == Origin::imported ||
-      (!result.suite.empty() && result.suite != "disputes" && result.suite != "mixed");
-  std::map<Request, const Point *> points;
+  const Isa isa = Isa::parse(result.device.target.c_str());
+  const bool is_simulator = result.software.runtime == "simulator" && isa.forced_sgprs() == 0;
+  const Isa built_as = is_simulator ? Isa{} : isa;
+  return {.vgprs = built_as.base_probe_vgprs(), .sgprs = built_as.base_probe_sgprs()};
+}
+
+/// The one way in which points are matched. The plainest probe is the same point on any target,
+/// whatever registers it has there, and a census is the same point as a counter.
+using PointsByKey = std::map<Request, const Point *>;
+
+PointsByKey points_by_key(const Result &result) {
+  const Kernel plainest = plainest_probe_of(result);
+  PointsByKey points;
   for (const Point &point : result.points) {
-    Request request = point.request;
-    request.kernel.vgprs =
-        has_plainest && request.kernel.vgprs == least.vgprs ? 0 : request.kernel.vgprs;
-    request.kernel.sgprs =
-        has_plainest && request.kernel.sgprs == least.sgprs ? 0 : request.kernel.sgprs;
-    request.grid = request.probe == Probe::counter ? 0 : request.grid;
-    request.probe = Probe::census;
-    points.emplace(request, &point);
+    Request key = point.request;
+    for (const Axis *axis : pressure_axes) {
+      if (axis->of(key) == plainest.*axis->amount) {
+        key = axis->with(key, 0);
+      }
+    }
+    if (std::exchange(key.probe, Probe::census) == Probe::counter) {
+      key.grid = 0;
+    }
+    points.emplace(key, &point);
   }
   return points;
 }
 
-/// The counter's block count is left out, since it is mostly noise.
-std::array<int, 5> outcome_of(const Point &point) {
-  return {static_cast<int>(point.status), point.waves,
-          point.locations ? point.locations->blocks_per_cu.min() : -1,
-          point.locations ? point.locations->blocks_per_cu.max() : -1,
-          point.runtime_blocks_per_cu.value_or(-1)};
-}
-
+/// What only one of them knows is no difference. The counter's blocks are mostly noise.
 bool outcomes_differ(const Point &before, const Point &after) {
-  return !std::ranges::equal(outcome_of(before), outcome_of(after), [](int one, int other) {
-    return one == other || one < 0 || other < 0;
-  });
+  if (before.status() != after.status() || before.waves() != after.waves()) {
+    return true;
+  }
+  if (before.runtime_blocks_per_cu && after.runtime_blocks_per_cu &&
+      before.runtime_blocks_per_cu != after.runtime_blocks_per_cu) {
+    return true;
+  }
+  if (before.locations() == nullptr || after.locations() == nullptr) {
+    return false;
+  }
+  const Distribution &then = before.locations()->blocks_per_cu;
+  const Distribution &now = after.locations()->blocks_per_cu;
+  return then.min() != now.min() || then.max() != now.max();
 }
 
-} // namespace
+/// A result, ready to be compared.
+struct Keyed {
+  Properties properties;
+  PointsByKey points;
 
-Difference difference_between(const Result &before, const Result &after) {
+  explicit Keyed(const Result &result)
+      : properties(properties_of(result)), points(points_by_key(result)) {}
+
+  /// Equal for results that do not differ, so that few need to be compared.
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t sum = 0;
+    for (const auto &[name, value] : properties) {
+      sum += value.empty() ? 0 : std::hash<std::string>{}(value);
+    }
+    for (const auto &[key, point] : points) {
+      sum = (sum * 31) + point->waves();
+    }
+    return sum;
+  }
+};
+
+Difference difference_between(const Keyed &before, const Keyed &after) {
   Difference difference;
-  Properties old_properties = properties_of(before);
-  Properties new_properties = properties_of(after);
-  Properties all = old_properties;
-  all.insert(new_properties.begin(), new_properties.end());
-  for (const auto &[name, value] : all) {
-    if (old_properties[name] != new_properties[name]) {
-      difference.properties.push_back({name, old_properties[name], new_properties[name]});
+  std::map<std::string, Difference::Property> properties;
+  for (const auto &[name, value] : before.properties) {
+    properties[name].before = value;
+  }
+  for (const auto &[name, value] : after.properties) {
+    properties[name].after = value;
+  }
+  for (const auto &[name, property] : properties) {
+    if (property.before != property.after) {
+      difference.properties.push_back({name, property.before, property.after});
     }
   }
 
-  // Points pair up by their exact requests where they can, and otherwise as plainest probes.
-  std::map<Request, const Point *> exact;
-  for (const Point &point : after.points) {
-    exact.emplace(point.request, &point);
-  }
-  const auto new_points = points_by_request(after);
-  for (const auto &[request, old_point] : points_by_request(before)) {
-    const auto same = exact.find(old_point->request);
-    const auto alike = new_points.find(request);
-    if (same == exact.end() && alike == new_points.end()) {
+  for (const auto &[key, old_point] : before.points) {
+    const auto same = after.points.find(key);
+    if (same == after.points.end()) {
       ++difference.only_before;
       continue;
     }
-    const Point *new_point = same != exact.end() ? same->second : alike->second;
     ++difference.common_points;
-    if (outcomes_differ(*old_point, *new_point)) {
-      difference.points.push_back({old_point, new_point});
+    if (outcomes_differ(*old_point, *same->second)) {
+      difference.points.push_back({old_point, same->second});
     }
   }
-  difference.only_after =
-      std::max(0, static_cast<int>(new_points.size()) - difference.common_points);
+  difference.only_after = static_cast<int>(after.points.size()) - difference.common_points;
   std::ranges::sort(difference.points, {}, &Difference::ChangedPoint::before);
   return difference;
 }
 
+} // namespace
+
 std::vector<Group> group_results(std::span<const NamedResult> results) {
-  using Outcomes = std::map<Request, std::array<int, 5>>;
-  std::map<std::pair<Properties, Outcomes>, std::size_t> group_numbers;
   std::vector<Group> groups;
+  std::vector<Keyed> first_members;
+  std::map<std::size_t, std::vector<std::size_t>> groups_by_hash;
   for (const NamedResult &named : results) {
-    Outcomes outcomes;
-    for (const Point &point : named.result.points) {
-      outcomes.emplace(point.request, outcome_of(point));
+    Keyed keyed{named.result};
+    std::vector<std::size_t> &candidates = groups_by_hash[keyed.hash()];
+    const auto same = std::ranges::find_if(candidates, [&](std::size_t group) {
+      return difference_between(first_members[group], keyed).is_none();
+    });
+    if (same != candidates.end()) {
+      groups[*same].members.push_back(&named);
+    } else {
+      candidates.push_back(groups.size());
+      groups.push_back({{&named}});
+      first_members.push_back(std::move(keyed));
     }
-    const auto [known, is_new] = group_numbers.try_emplace(
-        {properties_of(named.result), std::move(outcomes)}, groups.size());
-    if (is_new) {
-      groups.emplace_back();
-    }
-    groups[known->second].members.push_back(&named);
   }
-  std::ranges::stable_sort(groups, std::greater{},
-                           [](const Group &group) { return group.members.size(); });
+
+  const auto size_of = [](const Group &group) { return group.members.size(); };
+  const std::size_t largest = std::ranges::max_element(groups, {}, size_of) - groups.begin();
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    groups[index].from_largest = difference_between(first_members[largest], first_members[index]);
+  }
+  std::ranges::stable_sort(groups, std::greater{}, size_of);
   return groups;
 }
 

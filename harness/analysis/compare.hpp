@@ -25,13 +25,16 @@ struct Difference {
   int common_points = 0;
   int only_before = 0;
   int only_after = 0;
+
+  [[nodiscard]] bool is_none() const {
+    return properties.empty() && points.empty() && only_before == 0 && only_after == 0;
+  }
 };
 
-Difference difference_between(const Result &before, const Result &after);
-
-/// Results that are the same in all that difference_between() looks at.
+/// Results between which there is no difference.
 struct Group {
   std::vector<const NamedResult *> members;
+  Difference from_largest{};
 };
 
 /// The largest group first.

@@ -159,6 +159,15 @@ private:
 
 } // namespace
 
+std::vector<Inspection::Entry> entries_below(const Inspection &inspection, double waves_per_simd) {
+  std::vector<Inspection::Entry> below;
+  std::ranges::copy_if(
+      inspection.entries, std::back_inserter(below), [&](const Inspection::Entry &entry) {
+        return inspection.prediction_of(entry).occupancy.waves_per_simd() < waves_per_simd;
+      });
+  return below;
+}
+
 Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &options) {
   const Pattern pattern{options.name_pattern};
   Inspection inspection;

@@ -46,6 +46,9 @@ struct Inspection {
   }
 };
 
+/// The entries with fewer waves per SIMD than this.
+std::vector<Inspection::Entry> entries_below(const Inspection &inspection, double waves_per_simd);
+
 /// Problems with files are collected in the scan. Throws InputError for bad options.
 Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &options);
 

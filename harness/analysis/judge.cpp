@@ -2,119 +2,144 @@
 
 #include "hardware/catalogue.hpp"
 #include "hardware/targets.hpp"
+#include "model/device_fill.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
-#include <cmath>
+#include <numeric>
 
 namespace residency {
+namespace {
 
-Judge::Judge(const DeviceIdentity &device, Settings settings, const std::optional<Chip> &constants)
-    : m_device(device), m_settings(std::move(settings)) {
-  const auto architecture = constants ? constants->architecture : find_target(device.target);
-  if (!architecture) {
-    return;
+std::string bare_target(std::string_view target) { return lower_case(split(target, ':').front()); }
+
+bool names_real_hardware(const std::string &target) {
+  return Isa::parse(target.c_str()).major != 0 || target.starts_with("sm_");
+}
+
+/// A file that names no real target may also stand for one that the model has no record of.
+bool is_about(const Chip &constants, const DeviceIdentity &device) {
+  const std::string own = bare_target(constants.architecture.target);
+  const std::string measured = bare_target(device.target);
+  return own == measured ||
+         (!names_real_hardware(own) && names_real_hardware(measured) && !find_target(measured));
+}
+
+/// The device as it was measured. `known` supplies only what the result does not say.
+Chip chip_of(const DeviceIdentity &device, Architecture architecture,
+             const std::optional<Chip> &known) {
+  Chip chip{.name = known ? known->name : device.name,
+            .architecture = std::move(architecture),
+            .cus = device.cus,
+            .engines = device.engines,
+            .hardware_queues = device.hardware_queues};
+  if (!device.engines && known && known->cus == device.cus) {
+    chip.engines = known->engines;
   }
-  const std::optional<Chip> known = constants ? constants : find_device(device.name);
-  m_chip = {known ? known->name : device.name, *architecture, device.cus, device.engines};
-  m_chip->hardware_queues = device.hardware_queues;
-  int surveyed_cus = 0;
+  std::vector<int> sizes;
   for (const Engine &engine : device.topology) {
-    m_chip->cus_per_engine.push_back(
-        static_cast<int>(std::min<std::size_t>(engine.cus.size(), max_chip_cus)));
-    surveyed_cus += m_chip->cus_per_engine.back();
+    sizes.push_back(static_cast<int>(std::min<std::size_t>(engine.cus.size(), max_chip_cus)));
   }
-  if (surveyed_cus != device.cus) {
-    m_chip->cus_per_engine.clear();
+  if (std::reduce(sizes.begin(), sizes.end(), 0LL) == device.cus) {
+    chip.cus_per_engine = std::move(sizes);
   }
-  if (device.engines == 0 && known && known->cus == device.cus) {
-    m_chip->engines = known->engines;
+  return chip;
+}
+
+} // namespace
+
+Judge::Judge(DeviceIdentity device, Settings settings, const std::optional<Chip> &constants)
+    : m_device(std::move(device)), m_settings(std::move(settings)) {
+  if (const auto record = find_target(m_device.target)) {
+    m_built_in = chip_of(m_device, *record, find_device(m_device.name));
+  }
+  const bool uses_constants = constants && is_about(*constants, m_device);
+  if (constants) {
+    m_given = {constants->name, constants->architecture.target, uses_constants};
+  }
+  m_has_record = uses_constants || m_built_in;
+  if (uses_constants) {
+    m_chip = chip_of(m_device, constants->architecture, constants);
+  } else if (m_built_in) {
+    m_chip = *m_built_in;
+  } else {
+    m_chip = chip_of(m_device, {.vendor = m_device.vendor, .unit = m_device.unit}, std::nullopt);
   }
 }
 
-long long Judge::launched_waves(const Request &request, double blocks) const {
-  if (const auto grid = fixed_grid(m_settings, request)) {
-    blocks = std::min<double>(blocks, *grid * std::min(request.streams, m_device.hardware_queues));
+const std::optional<Estimator> &Judge::estimator_for(const Calculator &calculator,
+                                                     Mode mode) const {
+  const auto [entry, is_new] = m_estimators.try_emplace({&calculator, mode});
+  if (!is_new) {
+    return entry->second;
   }
-  return std::llround(blocks * waves_per_block(m_device, request.kernel));
-}
-
-Claim Judge::claim_of_blocks(double blocks_per_cu, const Request &request) const {
-  const long long waves =
-      launched_waves(request, blocks_per_cu * cus_in(m_device, request.kernel.mode));
-  return {blocks_per_cu, waves, waves};
-}
-
-std::optional<Claim> Judge::runtime_claim(const Point &point) const {
-  return point.runtime_blocks_per_cu
-             ? std::optional{claim_of_blocks(*point.runtime_blocks_per_cu, point.request)}
-             : std::nullopt;
+  try {
+    if (&calculator == &the_model() && m_has_record) {
+      entry->second = Estimator::of_model(m_chip, mode);
+    } else if (m_built_in) {
+      entry->second = calculator.set_up_for(*m_built_in, mode);
+    }
+  } catch (const InputError &) {
+    entry->second.reset(); // The target has no such mode.
+  }
+  return entry->second;
 }
 
 std::optional<Claim> Judge::claim(const Calculator &calculator, const Request &request) const {
-  if (!m_chip) {
+  const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
+  if (!estimate) {
     return std::nullopt;
   }
-  const Kernel &kernel = request.kernel;
-  const std::pair key{&calculator, kernel.mode};
   try {
-    require_possible(m_chip->architecture, kernel);
-    if (!m_estimators.contains(key)) {
-      m_estimators.emplace(key, Estimator::of(calculator, *m_chip, kernel.mode));
-    }
+    require_possible(estimate->architecture(), request.kernel);
   } catch (const InputError &) {
     return std::nullopt;
   }
-  const std::optional<Estimator> &estimator = m_estimators.at(key);
-  if (!estimator) {
+  const Occupancy occupancy = (*estimate)(request.kernel);
+  if (!estimate->is_an_answer(occupancy)) {
     return std::nullopt;
   }
-  const Occupancy occupancy = (*estimator)(kernel);
-  Claim claim = claim_of_blocks(occupancy.blocks_per_cu, request);
-  claim.occupancy = occupancy;
-  if (estimator->is_model()) {
-    const DeviceOccupancy whole = on_device(*m_chip, occupancy, kernel.mode, request.streams);
-    claim.waves = launched_waves(request, whole.blocks);
-    claim.waves_min = launched_waves(request, whole.blocks_min);
-    claim.queue_limited = whole.queue_limited;
+  return Claim{static_cast<double>(occupancy.blocks_per_cu), occupancy};
+}
+
+std::optional<Occupancy> Judge::model_of(const Request &request) const {
+  const std::optional<Claim> model = claim(the_model(), request);
+  return model ? model->occupancy : std::nullopt;
+}
+
+std::optional<Claim> Judge::runtime_claim(const Point &point) {
+  if (!point.runtime_blocks_per_cu) {
+    return std::nullopt;
   }
-  return claim;
+  return Claim{static_cast<double>(*point.runtime_blocks_per_cu)};
+}
+
+std::optional<Trial> Judge::trial_of(const Point &point) const {
+  const std::optional<Evidence> seen = evidence_of(point, m_device, m_settings);
+  return seen ? std::optional{Trial{*seen, model_of(point.request)}} : std::nullopt;
 }
 
 std::optional<Verdict> Judge::verdict(const Point &point, const Claim &claim) const {
-  if (!point.can_judge()) {
-    return std::nullopt;
+  const std::optional<Trial> trial = trial_of(point);
+  return trial ? std::optional{verdict(*trial, claim.blocks_per_cu)} : std::nullopt;
+}
+
+long long Judge::device_waves(const Request &request, double blocks_per_cu) const {
+  return waves_on_device(shape_of(request, m_device, m_settings), m_chip, blocks_per_cu);
+}
+
+std::string Judge::limiter_text(const Request &request, const Occupancy &occupancy,
+                                Vendor words) const {
+  if (on_device(m_chip, occupancy, request.kernel.mode, request.streams).queue_limited) {
+    return "queue";
   }
-  if (claim.waves == point.waves) {
-    return Verdict::exact;
-  }
-  if (point.request.probe == Probe::counter &&
-      100 * std::abs(claim.waves - point.waves) <= claim.waves) {
-    return Verdict::close;
-  }
-  // No calculator can know where in the model's placement range a run will land.
-  if (const auto model = this->claim(the_model(), point.request)) {
-    const auto in_range = [&](long long waves) {
-      return waves >= model->waves_min && waves <= model->waves;
-    };
-    if (in_range(point.waves) && in_range(claim.waves)) {
-      return Verdict::placement;
-    }
-  }
-  return Verdict::wrong;
+  return joined(limiter_names(occupancy, words), "+");
 }
 
 double Judge::mean_blocks_per_cu(const Request &request, long long waves) const {
   const Kernel &kernel = request.kernel;
   return static_cast<double>(waves) / waves_per_block(m_device, kernel) /
          cus_in(m_device, kernel.mode);
-}
-
-std::string limiter_text(const Claim &claim) {
-  if (claim.queue_limited) {
-    return "queue";
-  }
-  return claim.occupancy ? joined(limiter_names(*claim.occupancy), "+") : "";
 }
 
 } // namespace residency

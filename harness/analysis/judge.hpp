@@ -1,63 +1,86 @@
 #pragma once
 
-#include "model/calculator.hpp"
-#include "result/result.hpp"
+#include "analysis/verdict.hpp"
+#include "calculators/calculator.hpp"
 
 #include <map>
-#include <optional>
 
 namespace residency {
 
-enum class Verdict { exact, close, placement, wrong };
-
-constexpr auto names_of(Verdict /*tag*/) {
-  return std::to_array<std::string_view>({"exact", "close", "placement", "wrong"});
-}
-
-/// What a calculator says of one point.
+/// What a calculator says of one CU.
 struct Claim {
   double blocks_per_cu = 0;
-  long long waves = 0; ///< On the whole device, and no more than were launched.
-  long long waves_min = 0;
   std::optional<Occupancy> occupancy{}; ///< Absent where only a number was given.
-  bool queue_limited = false;
+};
+
+/// A point that can judge claims, with the model's placement range for it.
+struct Trial {
+  Evidence seen;
+  std::optional<Occupancy> model;
+};
+
+/// Constants that were given in place of a built-in record.
+struct GivenConstants {
+  std::string name;
+  std::string target;
+  bool are_used = false; ///< They are not, for a result from another target.
 };
 
 /// Sets predictions beside the points of one result.
 class Judge {
 public:
-  /// `constants` replaces the built-in record for the result's target.
-  Judge(const DeviceIdentity &device, Settings settings,
+  /// `constants` replaces the model's record, if it is about this device's target. The other
+  /// calculators never see it.
+  Judge(DeviceIdentity device, Settings settings,
         const std::optional<Chip> &constants = std::nullopt);
+  explicit Judge(const Result &result, const std::optional<Chip> &constants = std::nullopt)
+      : Judge(result.device, result.settings, constants) {}
 
-  /// Absent if the model has never heard of the target.
-  [[nodiscard]] const std::optional<Chip> &chip() const { return m_chip; }
+  /// Whether the model has a record for the target.
+  [[nodiscard]] bool has_record() const { return m_has_record; }
+
+  /// The device, with that record.
+  [[nodiscard]] const Chip &chip() const { return m_chip; }
+  [[nodiscard]] const std::optional<GivenConstants> &given_constants() const { return m_given; }
 
   /// Nothing if the calculator does not cover the target, or no kernel could be like this.
   [[nodiscard]] std::optional<Claim> claim(const Calculator &calculator,
                                            const Request &request) const;
-  [[nodiscard]] std::optional<Claim> runtime_claim(const Point &point) const;
-  [[nodiscard]] Claim claim_of_blocks(double blocks_per_cu, const Request &request) const;
+  [[nodiscard]] std::optional<Occupancy> model_of(const Request &request) const;
+  [[nodiscard]] static std::optional<Claim> runtime_claim(const Point &point);
 
-  /// Nothing if the point cannot judge a claim.
+  /// Each gives nothing if the point cannot judge a claim.
+  [[nodiscard]] std::optional<Trial> trial_of(const Point &point) const;
   [[nodiscard]] std::optional<Verdict> verdict(const Point &point, const Claim &claim) const;
 
-  /// Of the measured blocks. It comes from the waves, which the counter gets right more often.
-  [[nodiscard]] double mean_blocks_per_cu(const Point &point) const {
-    return mean_blocks_per_cu(point.request, point.waves);
+  [[nodiscard]] Verdict verdict(const Trial &trial, double blocks_per_cu) const {
+    return verdict_of(trial.seen, m_chip, blocks_per_cu, trial.model);
   }
+
+  /// What an answer for one CU comes to, under the queue limit and the grid.
+  [[nodiscard]] long long device_waves(const Request &request, double blocks_per_cu) const;
+
+  /// "vgprs", "waves+barriers", or "queue" where the queue limit holds the device below that.
+  [[nodiscard]] std::string limiter_text(const Request &request, const Occupancy &occupancy,
+                                         Vendor words = Vendor::amd) const;
+
+  /// It comes from the waves, which the counter gets right more often than the blocks.
   [[nodiscard]] double mean_blocks_per_cu(const Request &request, long long waves) const;
+  [[nodiscard]] double mean_blocks_per_cu(const Point &point) const {
+    return mean_blocks_per_cu(point.request, point.waves());
+  }
 
 private:
-  [[nodiscard]] long long launched_waves(const Request &request, double blocks) const;
+  [[nodiscard]] const std::optional<Estimator> &estimator_for(const Calculator &calculator,
+                                                              Mode mode) const;
 
   DeviceIdentity m_device;
   Settings m_settings;
-  std::optional<Chip> m_chip;
+  Chip m_chip;
+  bool m_has_record = false;
+  std::optional<Chip> m_built_in;
+  std::optional<GivenConstants> m_given;
   mutable std::map<std::pair<const Calculator *, Mode>, std::optional<Estimator>> m_estimators;
 };
-
-/// "vgprs", "waves+barriers", or "queue" where the queue limit holds the device below that.
-std::string limiter_text(const Claim &claim);
 
 } // namespace residency

@@ -23,13 +23,15 @@ double Prediction::distance_to_next() const {
 Prediction prediction_for(const Estimator &estimate, const Kernel &kernel) {
   const Architecture &architecture = estimate.architecture();
   require_possible(architecture, kernel);
-  Prediction prediction{architecture.target,
-                        architecture.unit,
-                        architecture.simds_per_cu * architecture.waves_per_simd,
-                        kernel,
-                        estimate(kernel),
-                        estimate.why_unlaunchable(kernel),
-                        estimate.doubts(kernel)};
+  Prediction prediction{.target = architecture.target,
+                        .vendor = architecture.vendor,
+                        .unit = architecture.unit,
+                        .slots_per_cu = architecture.simds_per_cu * architecture.waves_per_simd,
+                        .kernel = kernel,
+                        .occupancy = estimate(kernel),
+                        .why_unlaunchable = estimate.why_unlaunchable(kernel),
+                        .doubts = estimate.doubts(kernel)};
+
   prediction.kernel.mode.wave_size = architecture.wave_size;
   if (const auto next = next_step(estimate, kernel)) {
     prediction.next = {*next, estimate(*next)};

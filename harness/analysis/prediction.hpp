@@ -16,6 +16,7 @@ struct Prediction {
   };
 
   std::string target;
+  Vendor vendor = Vendor::amd;
   Unit unit = Unit::cu;
   int slots_per_cu = 0;
   Kernel kernel;

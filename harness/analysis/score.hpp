@@ -9,42 +9,48 @@
 
 namespace residency {
 
-inline constexpr std::string_view runtime_name = "runtime";
-
-struct Disagreement {
-  std::size_t point = 0;
-  Verdict verdict = Verdict::wrong;
-  Claim claim;
-  std::string likely_cause;
+/// Anything that answers for the points of one result.
+struct Entrant {
+  std::string name;
+  std::function<std::optional<Claim>(std::size_t point)> claim_for;
+  const Calculator *calculator = nullptr; ///< Null for the runtime and for a user's predictions.
 };
 
-/// How one calculator did on one result.
+inline constexpr std::string_view runtime_name = "runtime";
+
+/// By the name of a calculator, or "runtime". Throws InputError for another.
+Entrant entrant_named(std::string_view name, const Result &result, const Judge &judge);
+
+/// The model, the runtime, and then the others.
+std::vector<std::string> entrant_names();
+std::vector<Entrant> all_entrants(const Result &result, const Judge &judge);
+
+/// A verdict of placement, unfilled or wrong.
+struct Miss {
+  std::size_t point = 0;
+  Verdict verdict = Verdict::wrong;
+  double claimed_blocks_per_cu = 0;
+};
+
+/// How one entrant did.
 struct Score {
-  std::string calculator;
+  std::string name;
+  const Calculator *calculator = nullptr;
   std::array<int, names_of(Verdict{}).size()> verdicts{};
-  int unanswered = 0;                        ///< Points that could have judged an answer.
-  std::vector<Disagreement> disagreements{}; ///< Every verdict but exact and close.
+  int unanswered = 0; ///< Points that could have judged an answer.
+  std::vector<Miss> misses{};
 
   [[nodiscard]] int count(Verdict verdict) const {
     return verdicts.at(static_cast<std::size_t>(verdict));
   }
-  [[nodiscard]] int scored() const;
+  [[nodiscard]] int answered() const;
 };
 
-using ClaimSource = std::function<std::optional<Claim>(std::size_t point)>;
+std::vector<Score> scores_of(std::span<const Entrant> entrants, const Result &result,
+                             const Judge &judge);
+Score score_of(std::string_view name, const Result &result, const Judge &judge);
 
-Score score(std::string name, const Result &result, const Judge &judge,
-            const ClaimSource &claim_for);
-
-/// By the name of a calculator, or "runtime". Throws InputError for another.
-Score score(std::string_view calculator, const Result &result, const Judge &judge);
-
-/// The model, the runtime, and then the others.
-std::vector<std::string> scored_calculators();
-
-std::vector<Score> all_scores(const Result &result, const Judge &judge);
-
-/// Adds up the counts of the same calculators over several results.
+/// Adds up the counts of the same entrants over several results.
 void add_to_totals(std::vector<Score> &totals, const std::vector<Score> &scores);
 
 } // namespace residency

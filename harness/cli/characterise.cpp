@@ -1,11 +1,11 @@
-#include "analysis/characterise/explorer.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_ending.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
+#include "measure/explorer.hpp"
 #include "measure/run.hpp"
 #include "measure/saving.hpp"
-#include "report/characterisation_output.hpp"
+#include "report/text/characterisation_output.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
@@ -56,19 +56,19 @@ Exit run_characterise(Command &command) {
   if (run.ending != Ending::finished) {
     return status;
   }
-  const Fit fit = fit_result(run.result);
-  if (!fit.unexplained.empty()) {
+  const Characterisation found = characterise(run.result);
+  if (!found.fit.unexplained.empty()) {
     status = std::max(status, Exit::check_failed);
     if (!output.empty()) {
       print_aside(text("{} was not written, because no constants fit.\n", output));
     }
   } else if (!output.empty()) {
-    write_output(output, characterisation_json(run.result, fit));
+    write_output(output, characterisation_json(run.result, found));
     print_aside(is_stream(output) ? "" : text("Wrote {}\n", output));
   }
   if (!is_standard_output(output) && !is_standard_output(measurements)) {
-    print(command.wants_json() ? characterisation_json(run.result, fit)
-                               : characterisation_text(run.result, fit));
+    print(command.wants_json() ? characterisation_json(run.result, found)
+                               : characterisation_text(run.result, found));
   }
   return status;
 }

@@ -1,8 +1,8 @@
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
 #include "hardware/catalogue.hpp"
-#include "report/measurement_text.hpp"
-#include "result/counter_import.hpp"
+#include "import/counter_import.hpp"
+#include "report/text/measurement_text.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
@@ -40,8 +40,7 @@ Exit run_import(Command &command) {
     save_result(output, result);
   }
   if (!is_standard_output(output)) {
-    print(command.wants_json() ? result_text(result)
-                               : measurement_text(result, Judge{result.device, result.settings}));
+    print(command.wants_json() ? result_text(result) : measurement_text(result, Judge{result}));
   }
 
   return Exit::done;

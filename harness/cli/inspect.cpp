@@ -1,7 +1,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
-#include "report/inspection_output.hpp"
-#include "report/table.hpp"
+#include "report/text/inspection_output.hpp"
+#include "report/text/table.hpp"
 #include "util/files.hpp"
 
 namespace residency {
@@ -10,11 +10,7 @@ namespace {
 constexpr std::size_t most_rows_unasked = 50;
 
 Exit check_gate(const Inspection &inspection, double least_waves_per_simd) {
-  std::vector<Inspection::Entry> below;
-  std::ranges::copy_if(
-      inspection.entries, std::back_inserter(below), [&](const Inspection::Entry &entry) {
-        return inspection.prediction_of(entry).occupancy.waves_per_simd() < least_waves_per_simd;
-      });
+  const std::vector<Inspection::Entry> below = entries_below(inspection, least_waves_per_simd);
   if (below.empty()) {
     return Exit::done;
   }

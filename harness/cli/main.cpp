@@ -1,5 +1,5 @@
 #include "cli/subcommands.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "util/files.hpp"
 #include "util/find_named.hpp"
 

@@ -7,29 +7,23 @@
 #include "measure/run.hpp"
 #include "measure/saving.hpp"
 #include "measure/suites.hpp"
-#include "report/measurement_text.hpp"
+#include "report/text/listings.hpp"
+#include "report/text/measurement_text.hpp"
 #include "result/result_file.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
-#include "util/json_output.hpp"
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
-
-#include <filesystem>
 
 namespace residency {
 namespace {
 
-namespace fs = std::filesystem;
-
 void list_suites(bool as_json) {
-  Table table{{"<suite", "<points"}};
-  Json suites;
+  std::vector<ListedSuite> suites;
   for (const Suite &suite : all_suites()) {
-    table.add({std::string{suite.name}, std::string{suite.description}});
-    suites.push_back({{"name", suite.name}, {"description", suite.description}});
+    suites.push_back({suite.name, suite.description});
   }
-  print(as_json ? indented_json({{"suites", suites}}) : table.plain());
+  print(suites_listing(suites, as_json));
 }
 
 struct Options {
@@ -92,33 +86,16 @@ Exit measure_one(const Options &options, std::optional<Result> unfinished) {
   if (options.as_json) {
     save_result("-", run.result);
   } else {
-    print(measurement_text(run.result, Judge{run.result.device, run.result.settings, constants}));
+    print(measurement_text(run.result, Judge{run.result, constants}));
   }
   return status;
-}
-
-/// A file for each GPU, unless there is no output or it is a stream.
-std::map<std::string, std::string> plan_files(const Options &options,
-                                              const std::vector<std::string> &ids) {
-  OutputPlan plan{options.inputs()};
-  std::map<std::string, std::string> path_by_id;
-  if (options.output.empty() || is_stream(options.output)) {
-    plan.add_named(options.output);
-    return path_by_id;
-  }
-  for (const std::string &id : ids) {
-    path_by_id[id] = fs::is_directory(options.output)
-                         ? (fs::path{options.output} / (folded(id) + ".json")).string()
-                         : with_tag(options.output, "-" + folded(id));
-    plan.add_implied(path_by_id[id], "measure", is_saved_sweep);
-  }
-  return path_by_id;
 }
 
 /// One GPU that fails does not keep the others from being measured.
 Exit measure_all(Options options) {
   const std::vector<std::string> ids = gpu_ids();
-  std::map<std::string, std::string> path_by_id = plan_files(options, ids);
+  std::map<std::string, std::string> path_by_id =
+      files_for_gpus(options.output, options.inputs(), ids);
   const std::optional<Chip> constants = options.architecture.read();
   const bool prints_json = options.as_json || is_standard_output(options.output);
 
@@ -131,7 +108,7 @@ Exit measure_all(Options options) {
       status = std::max(status, save_and_report(run, path_by_id[*id]));
       const Result &result = results.emplace_back(std::move(run.result));
       if (!prints_json) {
-        const Judge judge{result.device, result.settings, constants};
+        const Judge judge{result, constants};
         print(text("{}: {}\n", *id, measurement_text(result, judge)));
       }
     } catch (const DeviceError &error) {

@@ -2,35 +2,20 @@
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
 #include "hardware/catalogue.hpp"
-#include "hardware/targets.hpp"
+
 #include "measure/sweep.hpp"
-#include "report/calculator_page.hpp"
-#include "report/predict_answer.hpp"
-#include "report/table.hpp"
+#include "report/text/listings.hpp"
+#include "report/text/predict_output.hpp"
+#include "report/web/calculator_page.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
-#include "util/json_output.hpp"
+
 #include "util/output.hpp"
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 namespace residency {
 namespace {
-
-void list_names(bool as_json) {
-  Table table{{"<Calculators:", "<"}};
-  std::vector<std::string_view> calculators;
-  for (const Calculator &calculator : all_calculators()) {
-    table.add({text("  {}", calculator.name), std::string{calculator.description}});
-    calculators.push_back(calculator.name);
-  }
-  print(as_json ? indented_json({{"targets", target_names()},
-                                 {"devices", device_names()},
-                                 {"calculators", calculators}})
-
-                : text("Targets:\n{}Devices:\n{}{}", wrapped(joined(target_names(), " "), "  "),
-                       wrapped(joined(device_names(), " "), "  "), table.plain()));
-}
 
 void read_block(const std::string &typed, PredictQuestion &question) {
   const auto ends = split(typed, ':');
@@ -82,7 +67,7 @@ Exit run_predict(Command &command) {
   command.exclude("--output", {"--calculator", "--waves-per-simd", "--blocks-per-cu", "--limits"});
   command.parse();
   if (list) {
-    list_names(command.wants_json());
+    print(names_listing(command.wants_json()));
     return Exit::done;
   }
 
@@ -112,7 +97,8 @@ Exit run_predict(Command &command) {
   }
   question.chip = *chip;
   question.calculator = &calculator_named(calculator);
-  print(predict_answer(question, command.wants_json()));
+  const PredictAnswer answer = answer_to(question);
+  print(command.wants_json() ? predict_json(question, answer) : predict_text(question, answer));
   return Exit::done;
 }
 

@@ -28,7 +28,11 @@ std::unique_ptr<Device> DeviceChoice::open() const {
 
 std::optional<Chip> DeviceChoice::simulated_constants() const {
   const auto name = simulated_name(id);
-  return name ? std::optional{describe_simulated(*name).chip} : std::nullopt;
+  if (!name) {
+    return std::nullopt;
+  }
+  SimDescription description = describe_simulated(*name);
+  return description.file_hash.empty() ? std::nullopt : std::optional{std::move(description.chip)};
 }
 
 void report_written(const std::vector<std::string> &paths, const Command &command) {

@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "hardware/axes.hpp"
 #include "util/text.hpp"
 
 namespace residency {
@@ -14,7 +15,7 @@ Request within_ranges(const DeviceInfo &info, Request request) {
     count = std::max(count, range.least);
   };
   Kernel &kernel = request.kernel;
-  clamp(kernel.vgprs, info.vgprs, "VGPRs");
+  clamp(kernel.vgprs, info.vgprs, vgprs_axis->words(info.identity.vendor).label);
   clamp(kernel.agprs, info.agprs, "AGPRs");
   clamp(kernel.sgprs, info.sgprs, "SGPRs");
 

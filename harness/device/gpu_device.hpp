@@ -175,9 +175,9 @@ private:
     }
 
     if (kernel.lds_bytes > advertised.lds_per_block) {
-      throw PointRefused(
-          Refuser::runtime,
-          text("the runtime allows a block at most {} bytes of LDS", advertised.lds_per_block));
+      throw PointRefused(Refuser::runtime,
+                         text("the runtime allows a block at most {} bytes of {}",
+                              advertised.lds_per_block, vocabulary_of(m_info.identity.vendor).lds));
     }
     need_streams(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {

@@ -1,5 +1,6 @@
 #include "hardware/architecture.hpp"
 
+#include "hardware/constants.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -15,8 +16,10 @@ Architecture in_mode(Architecture architecture, Mode mode) {
   if (mode.cu_mode && architecture.unit != Unit::cu && !architecture.has_modes) {
     throw InputError(text("{} has no CU mode", architecture.target));
   }
-  const auto halve = [&](int Architecture::*constant) {
-    architecture.*constant = (architecture.*constant + 1) / 2;
+  const auto halve = [&](Constant constant) {
+    if (const std::optional<int> value = value_of(architecture, constant)) {
+      set_value(architecture, constant, (*value + 1) / 2);
+    }
     for (Doubt &doubt : architecture.doubts) {
       doubt.alternative /= doubt.constant == constant ? 2 : 1;
     }
@@ -24,14 +27,14 @@ Architecture in_mode(Architecture architecture, Mode mode) {
   if (other_wave_size) {
     // A wave64 register is two wave32 registers.
     architecture.wave_size = 64;
-    halve(&Architecture::vgprs_per_simd);
-    halve(&Architecture::vgpr_granule);
+    halve(Constant::vgprs_per_simd);
+    halve(Constant::vgpr_granule);
   }
   if (mode.cu_mode && architecture.unit == Unit::wgp) {
     architecture.unit = Unit::cu;
-    halve(&Architecture::simds_per_cu);
-    halve(&Architecture::lds_per_cu);
-    halve(&Architecture::barriers_per_cu);
+    halve(Constant::simds_per_cu);
+    halve(Constant::lds_per_cu);
+    halve(Constant::barriers_per_cu);
   }
   return architecture;
 }
@@ -40,7 +43,7 @@ std::vector<int> engine_sizes(const Chip &chip) {
   if (!chip.cus_per_engine.empty()) {
     return chip.cus_per_engine;
   }
-  const int engines = std::max(1, chip.engines);
+  const int engines = chip.engines.value_or(1);
   const int engines_per_die = std::max(1, engines / chip.dies);
   std::vector<int> sizes(engines, chip.cus / engines);
   // The spare CUs go round the dies, so that the dies stay equal.

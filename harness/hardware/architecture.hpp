@@ -4,6 +4,7 @@
 #include "hardware/vendor.hpp"
 #include "kernels/isa.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,18 +21,62 @@ constexpr auto names_of(AgprFile /*tag*/) {
   return std::to_array<std::string_view>({"none", "separate", "unified"});
 }
 
-struct Architecture;
+/// The constants of a record, by their keys in the architecture file.
+enum class Constant {
+  wave_size,
+  simds_per_cu,
+  waves_per_simd,
+  threads_per_block,
+  vgprs_per_simd,
+  vgpr_granule,
+  vgprs_per_wave,
+  sgprs_per_simd,
+  sgpr_granule,
+  sgpr_reserve,
+  sgprs_per_wave,
+  lds_per_cu,
+  lds_per_block,
+  lds_granule,
+  lds_reserve,
+  barriers_per_cu,
+  waves_per_engine_per_queue,
+  agpr_file,
+  every_block_takes_a_barrier,
+  hardware_queues, ///< Of a whole device.
+};
+constexpr auto names_of(Constant /*tag*/) {
+  return std::to_array<std::string_view>({"wave_size",
+                                          "simds_per_cu",
+                                          "waves_per_simd",
+                                          "threads_per_block",
+                                          "vgprs_per_simd",
+                                          "vgpr_granule",
+                                          "vgprs_per_wave",
+                                          "sgprs_per_simd",
+                                          "sgpr_granule",
+                                          "sgpr_reserve",
+                                          "sgprs_per_wave",
+                                          "lds_per_cu",
+                                          "lds_per_block",
+                                          "lds_granule",
+                                          "lds_reserve",
+                                          "barriers_per_cu",
+                                          "waves_per_engine_per_queue",
+                                          "agpr_file",
+                                          "every_block_takes_a_barrier",
+                                          "hardware_queues"});
+}
 
 /// A constant on which the sources conflict, or that nobody has measured.
 struct Doubt {
-  int Architecture::*constant = nullptr; ///< Null if the whole record is provisional.
+  std::optional<Constant> constant{}; ///< Absent if the whole record is provisional.
   int alternative = 0;
   std::string note;
 
   bool operator==(const Doubt &) const = default;
 };
 
-/// What one unit can hold. A file size or limit of 0 does not apply.
+/// What one unit can hold. A limit that does not apply is absent.
 struct Architecture {
   std::string target{};
   Vendor vendor = Vendor::amd;
@@ -43,28 +88,33 @@ struct Architecture {
   int waves_per_simd = 0;
   int threads_per_block = 1024;
 
-  int vgprs_per_simd = 0;
+  std::optional<int> vgprs_per_simd{};
   int vgpr_granule = 1;
   int vgprs_per_wave = 256;
   AgprFile agpr_file = AgprFile::none;
 
-  int sgprs_per_simd = 0;
+  std::optional<int> sgprs_per_simd{};
   int sgpr_granule = 1;
   int sgpr_reserve = 0; ///< Added to each wave after rounding, for the trap handler.
   int sgprs_per_wave = 0;
-  int forced_sgprs = 0;
+  int forced_sgprs = 0; ///< The fewest that a wave takes.
 
-  int lds_per_cu = 0;
-  int lds_per_block = 0;
+  std::optional<int> lds_per_cu{};
+  std::optional<int> lds_per_block{};
   int lds_granule = 1;
   int lds_reserve = 0; ///< Added to each block before rounding, for NVIDIA's driver.
 
-  int barriers_per_cu = 0;
+  std::optional<int> barriers_per_cu{};
   bool every_block_takes_a_barrier = false; ///< On AMD, one-wave blocks take none.
 
-  int waves_per_engine_per_queue = 0;
+  std::optional<int> waves_per_engine_per_queue{};
 
   std::vector<Doubt> doubts{};
+
+  /// The most that one block can ask for, by either limit.
+  [[nodiscard]] std::optional<int> most_lds_bytes() const {
+    return lds_per_block ? lds_per_block : lds_per_cu;
+  }
 
   bool operator==(const Architecture &) const = default;
 };
@@ -78,8 +128,8 @@ constexpr int max_chip_cus = 4096;
 struct Chip {
   std::string name;
   Architecture architecture;
-  int cus = 0;     ///< In the default mode's unit. 0 if this stands for a bare target.
-  int engines = 0; ///< Over all dies. 0 if unknown.
+  int cus = 0;                  ///< In the default mode's unit. 0 if this stands for a bare target.
+  std::optional<int> engines{}; ///< Over all dies.
   int dies = 1;
   int hardware_queues = 4;           ///< HIP's default for GPU_MAX_HW_QUEUES.
   std::vector<int> cus_per_engine{}; ///< Empty if they are as even as can be.

@@ -33,6 +33,9 @@ constexpr int max_block_threads = 1 << 16;
 constexpr int max_register_count = 1 << 16;
 constexpr int max_lds_bytes = 1 << 28;
 
+/// ptxas raises any lower cap on registers to this.
+constexpr int least_nvidia_registers = 24;
+
 /// What can limit occupancy.
 enum class Resource { waves, vgprs, sgprs, lds, barriers };
 

@@ -51,12 +51,12 @@ const std::vector<GenericRow> &generic_rows() {
       {"gfx9-generic", "gfx900", {}},
       {"gfx9-4-generic",
        "gfx942",
-       {&Architecture::lds_per_cu, 160 * kib, "on gfx950 this code has 160 KiB of LDS per CU"}},
+       {Constant::lds_per_cu, 160 * kib, "on gfx950 this code has 160 KiB of LDS per CU"}},
       {"gfx10-1-generic", "gfx1010", {}},
       {"gfx10-3-generic", "gfx1030", {}},
       {"gfx11-generic",
        "gfx1102",
-       {&Architecture::vgprs_per_simd, 1536,
+       {Constant::vgprs_per_simd, 1536,
         "on gfx1100, gfx1101 and gfx1151 this code has half as many VGPRs again"}},
       {"gfx12-generic", "gfx1200", {}},
   };
@@ -89,23 +89,24 @@ constexpr auto nvidia_rows = std::to_array<NvidiaRow>({
 std::vector<Doubt> amd_doubts(Isa isa) {
   std::vector<Doubt> doubts;
   if (isa.major <= 8) {
-    doubts.push_back({&Architecture::sgpr_reserve, 0,
+    doubts.push_back({Constant::sgpr_reserve, 0,
                       "the trap handler's 16 SGPRs have not been measured before gfx9"});
   }
   if (isa.major == 6) {
-    doubts.push_back({&Architecture::lds_per_cu, 32 * kib,
-                      "Mesa gives gfx6 64 KiB of LDS per CU, and LLVM 32 KiB"});
+    doubts.push_back(
+        {Constant::lds_per_cu, 32 * kib, "Mesa gives gfx6 64 KiB of LDS per CU, and LLVM 32 KiB"});
   }
   if (isa.is(8, 0, 3)) {
-    doubts.push_back({&Architecture::waves_per_simd, 8,
+    doubts.push_back({Constant::waves_per_simd, 8,
                       "Mesa gives Polaris 8 waves per SIMD; LLVM and Linux give all gfx803 10"});
   }
   if (isa.major == 10 && isa.minor == 1) {
-    doubts.push_back({&Architecture::lds_granule, 1024,
+    doubts.push_back({Constant::lds_granule, 1024,
                       "Mesa gives gfx101x an LDS granule of 512 bytes, and HIP 1024"});
   }
   if (isa.is_gfx125x()) {
-    doubts.push_back({nullptr, 0, "every gfx125x constant is provisional: the sources conflict"});
+    doubts.push_back(
+        {std::nullopt, 0, "every gfx125x constant is provisional: the sources conflict"});
   }
   return doubts;
 }
@@ -157,10 +158,10 @@ Architecture from_row(const NvidiaRow &row, const std::string &target) {
                       .every_block_takes_a_barrier = true};
   if (row.targets.starts_with("sm_70")) {
     result.doubts.push_back(
-        {nullptr, 0, "CUDA 13 cannot target Volta, so its warps are unchecked"});
+        {std::nullopt, 0, "CUDA 13 cannot target Volta, so its warps are unchecked"});
   }
   if (row.shared_reserve != 0 && target != "sm_90") {
-    result.doubts.push_back({&Architecture::lds_reserve, 0,
+    result.doubts.push_back({Constant::lds_reserve, 0,
                              "the driver's 1 KiB of shared memory is measured only on sm_90"});
   }
   return result;
@@ -192,7 +193,7 @@ std::optional<Architecture> find_target(std::string_view target) {
       auto result = find_in(amd_rows, generic.compiled_as);
       if (result) {
         result->target = generic.name;
-        if (generic.doubt.constant != nullptr) {
+        if (generic.doubt.constant) {
           result->doubts.push_back(generic.doubt);
         }
       }

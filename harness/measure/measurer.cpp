@@ -46,10 +46,10 @@ void Measurer::require_launchable(const Kernel &kernel) {
   }
 }
 
-void Measurer::measure_census(Point &point) {
-  const Request &request = point.request;
+CensusCount Measurer::take_census(const Request &request,
+                                  std::optional<int> expected_blocks_per_cu) {
   Attempt attempt = m_census.attempt_for(request, m_calibration.window_polls(request.streams),
-                                         point.runtime_blocks_per_cu);
+                                         expected_blocks_per_cu);
   attempt.launch.wants_every_detail = m_settings.keep_records;
   if (const std::optional<int> grid = fixed_grid(m_settings, request)) {
     attempt.launch.grid = *grid;
@@ -60,11 +60,12 @@ void Measurer::measure_census(Point &point) {
     return std::pair{!m_census.is_disturbed(tally), tally.waves};
   };
   Tally best;
+  std::vector<int> repeat_waves;
   for (int repeat = 0; repeat < m_settings.repeats; ++repeat) {
     std::vector<Tally> tallies = m_census.count_and_confirm(attempt);
     for (const Tally &tally : tallies) {
       if (!m_census.is_disturbed(tally)) {
-        point.repeat_waves.push_back(tally.waves);
+        repeat_waves.push_back(tally.waves);
       }
     }
     if (repeat == 0 || rank_of(tallies.front()) > rank_of(best)) {
@@ -72,42 +73,45 @@ void Measurer::measure_census(Point &point) {
     }
   }
   m_census.require_undisturbed(best);
-  describe(std::move(best), point);
+  CensusCount census = describe(std::move(best), request.kernel.mode);
+  note_repeats(std::move(repeat_waves), census.totals);
+  return census;
 }
 
-void Measurer::describe(Tally tally, Point &point) const {
+CensusCount Measurer::describe(Tally tally, Mode mode) const {
   const Survey &survey = m_census.survey();
-  const Mode mode = point.request.kernel.mode;
   const int cus = cus_in(identity(), mode);
-  point.saturated = tally.saturated;
-  point.waves = tally.waves;
-  point.blocks = tally.blocks;
-  point.reason =
-      survey.why_no_locations.empty() ? why_not_credible(tally, cus) : survey.why_no_locations;
-  if (point.reason.empty()) {
+  CensusCount census{
+      .totals = {.saturated = tally.saturated, .waves = tally.waves, .blocks = tally.blocks},
+      .why_no_locations =
+          survey.why_no_locations.empty() ? why_not_credible(tally, cus) : survey.why_no_locations};
+  const bool has_locations = census.why_no_locations.empty();
+  if (has_locations) {
     const int simds_per_cu = survey.simds_per_cu * identity().cus / cus;
-    point.locations = summarise_locations(tally, identity(), mode, simds_per_cu);
-    point.allocation = tally.allocation;
+    census.locations = summarise_locations(tally, identity(), mode, simds_per_cu);
+    census.allocation = tally.allocation;
   }
 
   const auto mark_if = [&](bool applies, Mark mark) {
     if (applies) {
-      point.marks.push_back(mark);
+      census.totals.marks.push_back(mark);
     }
   };
-  const bool has_locations = point.locations.has_value();
   mark_if(tally.has_partial_block, Mark::partial_blocks);
   mark_if(has_locations && tally.saturated && std::cmp_less(tally.cus.size(), cus), Mark::idle_cus);
   mark_if(std::ranges::min(tally.waves_by_stream) == 0, Mark::absent_streams);
   mark_if(!has_locations, Mark::no_locations);
-  point.waves_by_stream = std::move(tally.waves_by_stream);
-  point.records = std::move(tally.records);
+  census.waves_by_stream = std::move(tally.waves_by_stream);
+  census.records = std::move(tally.records);
+  return census;
 }
 
-void Measurer::measure_counter(Point &point) {
-  const Launch launch{point.request, fixed_grid(settings(), point.request).value_or(0)};
-  const long launched_blocks = static_cast<long>(launch.grid) * point.request.streams;
-  const int block_waves = waves_per_block(identity(), point.request.kernel);
+CounterPeak Measurer::run_counter(const Request &request) {
+  const Launch launch{request, fixed_grid(settings(), request).value_or(0)};
+  const long launched_blocks = static_cast<long>(launch.grid) * request.streams;
+  const int block_waves = waves_per_block(identity(), request.kernel);
+  Totals highest;
+  std::vector<int> repeat_waves;
   for (int repeat = 0; repeat < settings().repeats; ++repeat) {
     const CounterTotals totals = m_device->counter(launch, settings().counter_sleeps);
     if (totals.waves != 0 || totals.blocks != 0 || totals.max_blocks == 0 ||
@@ -116,11 +120,23 @@ void Measurer::measure_counter(Point &point) {
       throw DeviceError("the counter returned totals that cannot be right. The device's memory or "
                         "driver may be faulty; run `residency selftest` and report the output");
     }
-    point.repeat_waves.push_back(static_cast<int>(totals.max_waves));
-    point.waves = std::max(point.waves, point.repeat_waves.back());
-    point.blocks = std::max(point.blocks, static_cast<int>(totals.max_blocks));
+    repeat_waves.push_back(static_cast<int>(totals.max_waves));
+    highest.waves = std::max(highest.waves, repeat_waves.back());
+    highest.blocks = std::max(highest.blocks, static_cast<int>(totals.max_blocks));
   }
-  judge_counter_totals(point, identity(), launch.grid);
+  CounterPeak peak = counter_peak(highest, request, launch.grid, identity());
+  note_repeats(std::move(repeat_waves), peak.totals);
+  return peak;
+}
+
+void Measurer::note_repeats(std::vector<int> repeat_waves, Totals &totals) const {
+  const bool varies = std::ranges::min(repeat_waves) != std::ranges::max(repeat_waves);
+  if (varies) {
+    totals.marks.push_back(Mark::varies);
+  }
+  if (varies || settings().repeats > 1) {
+    totals.repeat_waves = std::move(repeat_waves);
+  }
 }
 
 std::optional<Request> Measurer::resolved(const Request &request) {
@@ -138,22 +154,12 @@ Point Measurer::measure(const Request &request) {
     point.runtime_blocks_per_cu = m_device->runtime_blocks_per_cu(point.request);
     require_launchable(point.request.kernel);
     if (request.probe == Probe::census) {
-      measure_census(point);
+      point.observation = take_census(point.request, point.runtime_blocks_per_cu);
     } else {
-      measure_counter(point);
+      point.observation = run_counter(point.request);
     }
   } catch (const PointRefused &refusal) {
-    return {.request = point.request,
-            .status = refusal.status,
-            .reason = refusal.what(),
-            .runtime_blocks_per_cu = point.runtime_blocks_per_cu,
-            .refused_by = refusal.refused_by};
-  }
-  if (std::ranges::adjacent_find(point.repeat_waves, std::not_equal_to{}) !=
-      point.repeat_waves.end()) {
-    point.marks.push_back(Mark::varies);
-  } else if (settings().repeats == 1) {
-    point.repeat_waves.clear();
+    point.observation = NoCount{refusal.status, refusal.what(), refusal.refused_by};
   }
   return point;
 }

@@ -34,9 +34,10 @@ public:
 
 private:
   void require_launchable(const Kernel &kernel);
-  void measure_census(Point &point);
-  void describe(Tally tally, Point &point) const;
-  void measure_counter(Point &point);
+  CensusCount take_census(const Request &request, std::optional<int> expected_blocks_per_cu);
+  [[nodiscard]] CensusCount describe(Tally tally, Mode mode) const;
+  CounterPeak run_counter(const Request &request);
+  void note_repeats(std::vector<int> repeat_waves, Totals &totals) const;
 
   Device *m_device;
   Settings m_settings;

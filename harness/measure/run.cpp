@@ -110,7 +110,7 @@ Run run_to_the_end(const Measurer &measurer, Result result,
   if (was_too_busy && run.ending == Ending::finished) {
     run.ending = Ending::device_failed;
     run.failure = text("no point could be counted, because {}. Run `residency selftest`",
-                       std::ranges::find_if(run.new_points(), &Point::was_prevented)->reason);
+                       std::ranges::find_if(run.new_points(), &Point::was_prevented)->reason());
   }
   if (!run.new_points().empty()) {
     add_versions(run.result.software.compiler, measurer.info().software.compiler); // hipRTC's too.

@@ -5,6 +5,8 @@
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
 
+#include <filesystem>
+
 namespace residency {
 namespace {
 
@@ -45,6 +47,24 @@ std::string save_run(const Run &run, const std::string &path, const std::string 
 bool is_saved_sweep(const std::string &path) {
   const std::optional<Result> result = result_if_any(path);
   return result && result->origin != Origin::imported && result->suite != exploration_suite;
+}
+
+std::map<std::string, std::string> files_for_gpus(const std::string &output,
+                                                  const std::vector<std::string> &inputs,
+                                                  const std::vector<std::string> &ids) {
+  OutputPlan plan{inputs};
+  std::map<std::string, std::string> path_by_id;
+  if (output.empty() || is_stream(output)) {
+    plan.add_named(output);
+    return path_by_id;
+  }
+  for (const std::string &id : ids) {
+    path_by_id[id] = std::filesystem::is_directory(output)
+                         ? (std::filesystem::path{output} / (folded(id) + ".json")).string()
+                         : with_tag(output, "-" + folded(id));
+    plan.add_implied(path_by_id[id], "measure", is_saved_sweep);
+  }
+  return path_by_id;
 }
 
 bool is_saved_exploration(const std::string &path) {

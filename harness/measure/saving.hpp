@@ -2,6 +2,8 @@
 
 #include "measure/run.hpp"
 
+#include <map>
+
 namespace residency {
 
 /// The suite that an exploration's result names.
@@ -11,6 +13,13 @@ inline constexpr std::string_view exploration_suite = "characterise";
 /// replaces no file, and goes beside it as NAME.partial.json. `resumed_from` is the exception, if
 /// the run has only added to it. Throws InputError.
 std::string save_run(const Run &run, const std::string &path, const std::string &resumed_from = {});
+
+/// Where each GPU's result goes, by its ID: "out-hip0.json" for "out.json". None has a file if
+/// `output` is empty or a stream. Throws InputError if one could not be written, or would replace
+/// something else.
+std::map<std::string, std::string> files_for_gpus(const std::string &output,
+                                                  const std::vector<std::string> &inputs,
+                                                  const std::vector<std::string> &ids);
 
 /// Whether a file is a result that `measure` wrote, and whether it is one that `characterise` did.
 bool is_saved_sweep(const std::string &path);

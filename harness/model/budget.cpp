@@ -1,5 +1,6 @@
 #include "model/budget.hpp"
 
+#include "util/bisect.hpp"
 #include "util/rounding.hpp"
 
 #include <algorithm>
@@ -11,12 +12,10 @@ namespace {
 /// The largest amount up to `most` at which `resource` allows `blocks`, or -1.
 int most_allowed(const Estimator &estimate, Kernel kernel, int Kernel::*amount, int most,
                  Resource resource, int blocks) {
-  int allowed = -1;
-  for (int refused = most + 1; refused - allowed > 1;) {
-    kernel.*amount = allowed + ((refused - allowed) / 2);
-    (estimate(kernel).bound(resource) >= blocks ? allowed : refused) = kernel.*amount;
-  }
-  return allowed;
+  return last_that_holds(-1, most + 1, [&](int tried) {
+    kernel.*amount = tried;
+    return estimate(kernel).allows(resource, blocks);
+  });
 }
 
 } // namespace
@@ -37,9 +36,8 @@ std::optional<Kernel> budget_for(const Estimator &estimate, const Kernel &kernel
   }
   budget.sgprs = most_allowed(estimate, kernel, &Kernel::sgprs, limits.sgprs_per_wave,
                               Resource::sgprs, blocks);
-  budget.lds_bytes =
-      most_allowed(estimate, kernel, &Kernel::lds_bytes,
-                   std::max(limits.lds_per_block, limits.lds_per_cu), Resource::lds, blocks);
+  budget.lds_bytes = most_allowed(estimate, kernel, &Kernel::lds_bytes,
+                                  limits.most_lds_bytes().value_or(0), Resource::lds, blocks);
   const bool is_possible =
       std::min({budget.vgprs - 1, budget.agprs, budget.sgprs, budget.lds_bytes}) >= 0;
   return is_possible && estimate(budget).blocks_per_cu >= blocks ? std::optional{budget}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/calculator.hpp"
+#include "model/estimator.hpp"
 
 #include <optional>
 #include <vector>

@@ -1,5 +1,7 @@
 #include "model/occupancy.hpp"
 
+#include "hardware/axes.hpp"
+#include "hardware/constants.hpp"
 #include "util/error.hpp"
 #include "util/rounding.hpp"
 #include "util/text.hpp"
@@ -9,7 +11,13 @@
 namespace residency {
 namespace {
 
-int times_that_fit(int pool, int each) { return pool == 0 || each == 0 ? unlimited : pool / each; }
+using Limit = std::optional<int>;
+
+Limit times_that_fit(Limit pool, int each) {
+  return pool && each != 0 ? Limit{*pool / each} : std::nullopt;
+}
+
+int at_most(int count, Limit limit) { return std::min(count, limit.value_or(count)); }
 
 } // namespace
 
@@ -18,7 +26,7 @@ Allocation allocate(const Architecture &architecture, const Kernel &kernel) {
       std::max(1, vgprs_with_agprs(architecture.agpr_file, kernel.vgprs, kernel.agprs));
   const int sgprs = std::max({1, kernel.sgprs, architecture.forced_sgprs});
   return {round_up(vgprs, architecture.vgpr_granule),
-          architecture.sgprs_per_simd == 0
+          !architecture.sgprs_per_simd
               ? 0
               : round_up(sgprs, architecture.sgpr_granule) + architecture.sgpr_reserve,
           round_up(kernel.lds_bytes + architecture.lds_reserve, architecture.lds_granule)};
@@ -31,45 +39,56 @@ std::vector<Resource> Occupancy::limiters() const {
   return tied;
 }
 
-std::vector<std::string_view> limiter_names(const Occupancy &occupancy) {
+std::vector<std::string_view> limiter_names(const Occupancy &occupancy, Vendor vendor) {
   std::vector<std::string_view> names;
-  std::ranges::transform(occupancy.limiters(), std::back_inserter(names), name_of<Resource>);
+  for (const Resource resource : occupancy.limiters()) {
+    names.push_back(vocabulary_of(vendor).of(resource));
+  }
   return names;
 }
 
-Occupancy fit(const Architecture &architecture, const Kernel &kernel) {
+int placement_floor(const Occupancy &occupancy) {
+  if (loads_evenly(occupancy.waves_per_block, occupancy.simds_per_cu)) {
+    return occupancy.blocks_per_cu;
+  }
+  const int on_fullest_simd = divide_up(occupancy.waves_per_block, occupancy.simds_per_cu);
+  return std::min(occupancy.blocks_per_cu, occupancy.register_waves_per_simd / on_fullest_simd);
+}
+
+Occupancy occupancy_of(const Architecture &architecture, const Kernel &kernel) {
   const int simds = architecture.simds_per_cu;
   const int waves = divide_up(kernel.block, architecture.wave_size);
-  Occupancy result{.waves_per_block = waves,
-                   .simds_per_cu = simds,
-                   .allocation = allocate(architecture, kernel)};
+  const Allocation allocation = allocate(architecture, kernel);
+  Occupancy result{.waves_per_block = waves, .simds_per_cu = simds, .allocation = allocation};
 
-  const int vgpr_waves = kernel.vgprs > architecture.vgprs_per_wave
-                             ? 0
-                             : times_that_fit(architecture.vgprs_per_simd, result.allocation.vgprs);
-  const int sgpr_waves = times_that_fit(architecture.sgprs_per_simd, result.allocation.sgprs);
-  result.register_waves_per_simd = std::min({architecture.waves_per_simd, vgpr_waves, sgpr_waves});
-
-  const auto pooled = [&](int waves_per_simd) {
-    return waves_per_simd == unlimited ? unlimited : simds * waves_per_simd / waves;
-  };
   const bool block_too_large = kernel.block > architecture.threads_per_block;
-  const bool lds_too_large =
-      architecture.lds_per_block != 0 && kernel.lds_bytes > architecture.lds_per_block;
+  const bool too_many_vgprs = kernel.vgprs > architecture.vgprs_per_wave;
+  const bool too_much_lds =
+      at_most(kernel.lds_bytes, architecture.lds_per_block) < kernel.lds_bytes;
   const bool takes_barrier = waves > 1 || architecture.every_block_takes_a_barrier;
-  result.bounds = {
-      block_too_large ? 0 : pooled(architecture.waves_per_simd), pooled(vgpr_waves),
-      pooled(sgpr_waves),
-      lds_too_large ? 0 : times_that_fit(architecture.lds_per_cu, result.allocation.lds_bytes),
-      times_that_fit(architecture.barriers_per_cu, takes_barrier ? 1 : 0)};
-  result.blocks_per_cu = std::ranges::min(result.bounds);
 
-  // Such blocks load the SIMDs unevenly. At worst the same SIMD takes the extra wave of each.
-  const bool uneven = architecture.vendor != Vendor::nvidia && waves > simds && waves % simds != 0;
-  result.blocks_per_cu_min =
-      uneven
-          ? std::min(result.blocks_per_cu, result.register_waves_per_simd / divide_up(waves, simds))
-          : result.blocks_per_cu;
+  const int slots = architecture.waves_per_simd;
+  const Limit vgpr_waves =
+      too_many_vgprs ? 0 : times_that_fit(architecture.vgprs_per_simd, allocation.vgprs);
+  const Limit sgpr_waves = times_that_fit(architecture.sgprs_per_simd, allocation.sgprs);
+  result.register_waves_per_simd = at_most(at_most(slots, vgpr_waves), sgpr_waves);
+
+  const auto blocks_of = [&](Limit waves_per_simd) {
+    return waves_per_simd ? Limit{simds * *waves_per_simd / waves} : std::nullopt;
+  };
+  const int by_slots = block_too_large ? 0 : simds * slots / waves;
+  const Limit by_lds =
+      too_much_lds ? 0 : times_that_fit(architecture.lds_per_cu, allocation.lds_bytes);
+  const Limit by_barriers = takes_barrier ? architecture.barriers_per_cu : std::nullopt;
+  result.bounds = {by_slots, blocks_of(vgpr_waves), blocks_of(sgpr_waves), by_lds, by_barriers};
+  result.blocks_per_cu = by_slots;
+  for (const Limit bound : result.bounds) {
+    result.blocks_per_cu = at_most(result.blocks_per_cu, bound);
+  }
+
+  // Hardware has been seen to lose slots only on AMD, and only with more waves than SIMDs.
+  const bool has_range = architecture.vendor != Vendor::nvidia && waves > simds;
+  result.blocks_per_cu_min = has_range ? placement_floor(result) : result.blocks_per_cu;
 
   if (block_too_large) {
     result.obstacle = Obstacle::block_too_large;
@@ -96,32 +115,33 @@ void require_possible(const Architecture &architecture, const Kernel &kernel) {
     throw InputError("a block needs at least one thread");
   }
   require_at_most(kernel.block, max_block_threads, "threads");
-  require_at_most(kernel.vgprs, architecture.vgprs_per_wave, "VGPRs");
+  require_at_most(kernel.vgprs, architecture.vgprs_per_wave,
+                  vgprs_axis->words(architecture.vendor).label);
   require_at_most(kernel.agprs,
                   architecture.agpr_file == AgprFile::none ? 0 : architecture.vgprs_per_wave,
                   "AGPRs");
   require_at_most(kernel.sgprs, architecture.sgprs_per_wave, "SGPRs");
-  require_at_most(kernel.lds_bytes, max_lds_bytes, "bytes of LDS");
+  require_at_most(kernel.lds_bytes, max_lds_bytes, lds_axis->words(architecture.vendor).label);
 }
 
 Occupancy predict(const Architecture &architecture, const Kernel &kernel) {
   require_possible(architecture, kernel);
-  return fit(in_mode(architecture, kernel.mode), kernel);
+  return occupancy_of(in_mode(architecture, kernel.mode), kernel);
 }
 
 std::string why_unlaunchable(const Architecture &architecture, const Kernel &kernel) {
-  const Occupancy occupancy = fit(architecture, kernel);
+  const Occupancy occupancy = occupancy_of(architecture, kernel);
+  const Vocabulary words = vocabulary_of(architecture.vendor);
   switch (occupancy.obstacle) {
   case Obstacle::block_too_large:
     return text("a block has at most {} threads", architecture.threads_per_block);
   case Obstacle::lds_too_large:
-    return text("a block has at most {} bytes of LDS",
-                architecture.lds_per_block != 0
-                    ? std::min(architecture.lds_per_block, architecture.lds_per_cu)
-                    : architecture.lds_per_cu);
+    return text("a block has at most {} bytes of {}",
+                at_most(architecture.most_lds_bytes().value_or(0), architecture.lds_per_cu),
+                words.lds);
   case Obstacle::block_does_not_fit:
-    return text("the block has {} waves, but with these registers one {} holds only {}",
-                occupancy.waves_per_block, name_of(architecture.unit),
+    return text("the block has {}, but with these registers one {} holds only {}",
+                counted(occupancy.waves_per_block, words.wave), name_of(architecture.unit),
                 occupancy.register_waves_per_simd * occupancy.simds_per_cu);
   case Obstacle::none:
     break;
@@ -132,38 +152,18 @@ std::string why_unlaunchable(const Architecture &architecture, const Kernel &ker
 std::vector<std::string> doubts_about(const Architecture &architecture, const Kernel &kernel) {
   std::vector<std::string> notes;
   for (const Doubt &doubt : architecture.doubts) {
-    bool matters = doubt.constant == nullptr;
-    if (!matters) {
+    bool matters = true;
+    if (doubt.constant) {
       Architecture alternative = architecture;
-      alternative.*doubt.constant = doubt.alternative;
-      matters = fit(alternative, kernel).blocks_per_cu != fit(architecture, kernel).blocks_per_cu;
+      set_value(alternative, *doubt.constant, doubt.alternative);
+      matters = occupancy_of(alternative, kernel).blocks_per_cu !=
+                occupancy_of(architecture, kernel).blocks_per_cu;
     }
     if (matters) {
       notes.push_back(doubt.note);
     }
   }
   return notes;
-}
-
-DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, Mode mode, int streams) {
-  const int cus_per_unit = mode.cu_mode && chip.architecture.unit == Unit::wgp ? 2 : 1;
-  const int engine_waves = chip.architecture.waves_per_engine_per_queue;
-  const auto total = [&](int blocks_per_cu) {
-    const int blocks_per_unit = blocks_per_cu * cus_per_unit;
-    if (engine_waves == 0 || chip.engines == 0) {
-      return chip.cus * blocks_per_unit;
-    }
-    const int per_engine =
-        std::min(streams, chip.hardware_queues) * (engine_waves / occupancy.waves_per_block);
-    int blocks = 0;
-    for (const int cus : engine_sizes(chip)) {
-      blocks += std::min(cus * blocks_per_unit, per_engine);
-    }
-    return blocks;
-  };
-  const int blocks = total(occupancy.blocks_per_cu);
-  return {blocks, total(occupancy.blocks_per_cu_min),
-          blocks < chip.cus * cus_per_unit * occupancy.blocks_per_cu};
 }
 
 } // namespace residency

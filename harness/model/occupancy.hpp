@@ -3,13 +3,11 @@
 #include "hardware/architecture.hpp"
 
 #include <array>
-#include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace residency {
-
-constexpr int unlimited = std::numeric_limits<int>::max();
 
 /// What hardware sets aside, after rounding.
 struct Allocation {
@@ -29,27 +27,42 @@ struct Occupancy {
   int blocks_per_cu_min = 0;       ///< The low end of the placement range.
   int register_waves_per_simd = 0; ///< What slots and registers allow, before whole blocks.
   Allocation allocation;
-  std::array<int, all_resources.size()> bounds{}; ///< Blocks per CU that each resource allows.
+  /// The blocks per CU that each resource allows. Absent for one that sets no limit.
+  std::array<std::optional<int>, all_resources.size()> bounds{};
 
   [[nodiscard]] bool launchable() const { return obstacle == Obstacle::none; }
   [[nodiscard]] int waves_per_cu() const { return blocks_per_cu * waves_per_block; }
   [[nodiscard]] double waves_per_simd() const {
     return static_cast<double>(waves_per_cu()) / simds_per_cu;
   }
-  [[nodiscard]] int bound(Resource resource) const {
+  [[nodiscard]] std::optional<int> bound(Resource resource) const {
     return bounds.at(static_cast<std::size_t>(resource));
+  }
+
+  [[nodiscard]] bool allows(Resource resource, int blocks) const {
+    return bound(resource).value_or(blocks) >= blocks;
   }
 
   /// Every resource that ties for the lowest bound.
   [[nodiscard]] std::vector<Resource> limiters() const;
 };
 
-std::vector<std::string_view> limiter_names(const Occupancy &occupancy);
+/// As files name them, unless a vendor is given.
+std::vector<std::string_view> limiter_names(const Occupancy &occupancy,
+                                            Vendor vendor = Vendor::amd);
+
+/// Whether such blocks put the same load on every SIMD, so that placement cannot matter.
+constexpr bool loads_evenly(int waves_per_block, int simds) {
+  return waves_per_block % simds == 0 || simds % waves_per_block == 0;
+}
+
+/// The blocks that fit if the same SIMD takes the extra wave of each.
+int placement_floor(const Occupancy &occupancy);
 
 Allocation allocate(const Architecture &architecture, const Kernel &kernel);
 
 /// The occupancy arithmetic alone. `architecture` must already be in the kernel's mode.
-Occupancy fit(const Architecture &architecture, const Kernel &kernel);
+Occupancy occupancy_of(const Architecture &architecture, const Kernel &kernel);
 
 /// Throws InputError if no compiler could produce such a kernel for the target.
 void require_possible(const Architecture &architecture, const Kernel &kernel);
@@ -63,15 +76,5 @@ std::string why_unlaunchable(const Architecture &architecture, const Kernel &ker
 
 /// The notes of the uncertain constants that would change this answer.
 std::vector<std::string> doubts_about(const Architecture &architecture, const Kernel &kernel);
-
-/// Blocks on a whole device.
-struct DeviceOccupancy {
-  int blocks = 0;
-  int blocks_min = 0;
-  bool queue_limited = false;
-};
-
-/// With an unknown number of engines, the queue limit is left out.
-DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, Mode mode, int streams);
 
 } // namespace residency

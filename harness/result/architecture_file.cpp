@@ -1,5 +1,6 @@
 #include "result/architecture_file.hpp"
 
+#include "hardware/constants.hpp"
 #include "util/files.hpp"
 #include "util/json_input.hpp"
 #include "util/json_output.hpp"
@@ -13,43 +14,56 @@
 namespace residency {
 namespace {
 
-constexpr int required = ArchitectureKey::required;
+struct ArchitectureKey {
+  Constant constant;
+  int least;
+  int most;
+  bool is_required = false;
+};
+
 constexpr int registers = max_register_count;
 constexpr int bytes = 1 << 24;
 
 constexpr auto keys = std::to_array<ArchitectureKey>({
-    {"wave_size", &Architecture::wave_size, required, 16, 128},
-    {"simds_per_cu", &Architecture::simds_per_cu, required, 1, 8},
-    {"waves_per_simd", &Architecture::waves_per_simd, required, 1, 64},
-    {"threads_per_block", &Architecture::threads_per_block, 1024, 128, 1024},
-    {"vgprs_per_simd", &Architecture::vgprs_per_simd, 0, 0, registers},
-    {"vgpr_granule", &Architecture::vgpr_granule, 1, 1, 1024},
-    {"vgprs_per_wave", &Architecture::vgprs_per_wave, 256, 16, 4096},
-    {"sgprs_per_simd", &Architecture::sgprs_per_simd, 0, 0, registers},
-    {"sgpr_granule", &Architecture::sgpr_granule, 1, 1, 1024},
-    {"sgpr_reserve", &Architecture::sgpr_reserve, 0, 0, 1024},
-    {"sgprs_per_wave", &Architecture::sgprs_per_wave, 112, 0, 1024},
-    {"lds_per_cu", &Architecture::lds_per_cu, 0, 0, bytes},
-    {"lds_per_block", &Architecture::lds_per_block, 0, 0, bytes},
-    {"lds_granule", &Architecture::lds_granule, 1, 1, bytes},
-    {"lds_reserve", &Architecture::lds_reserve, 0, 0, bytes},
-    {"barriers_per_cu", &Architecture::barriers_per_cu, 0, 0, 1024},
-    {"waves_per_engine_per_queue", &Architecture::waves_per_engine_per_queue, 0, 0, 1 << 20},
+    {Constant::wave_size, 16, 128, /*is_required=*/true},
+    {Constant::simds_per_cu, 1, 8, /*is_required=*/true},
+    {Constant::waves_per_simd, 1, 64, /*is_required=*/true},
+    {Constant::threads_per_block, 128, 1024},
+    {Constant::vgprs_per_simd, 0, registers},
+    {Constant::vgpr_granule, 1, 1024},
+    {Constant::vgprs_per_wave, 16, 4096},
+    {Constant::sgprs_per_simd, 0, registers},
+    {Constant::sgpr_granule, 1, 1024},
+    {Constant::sgpr_reserve, 0, 1024},
+    {Constant::sgprs_per_wave, 0, 1024},
+    {Constant::lds_per_cu, 0, bytes},
+    {Constant::lds_per_block, 0, bytes},
+    {Constant::lds_granule, 1, bytes},
+    {Constant::lds_reserve, 0, bytes},
+    {Constant::barriers_per_cu, 0, 1024},
+    {Constant::waves_per_engine_per_queue, 0, 1 << 20},
 });
+
+/// What the keys that are left out mean.
+Architecture unless_given() { return {.sgprs_per_wave = 112}; }
 
 Architecture read_constants(const JsonValue &json) {
   std::vector<std::string> allowed{"agpr_file", "every_block_takes_a_barrier", "has_modes"};
   for (const ArchitectureKey &key : keys) {
-    allowed.emplace_back(key.name);
+    allowed.emplace_back(name_of(key.constant));
   }
   json.allow_only(allowed);
 
-  Architecture architecture;
+  Architecture architecture = unless_given();
   for (const ArchitectureKey &key : keys) {
-    architecture.*key.member = key.left_out == required
-                                   ? json.at(key.name).number(key.least, key.most)
-                                   : json.number_or(key.name, key.left_out, key.least, key.most);
+    const std::string_view name = name_of(key.constant);
+    if (const auto given = key.is_required ? json.at(name) : json.find(name)) {
+      const int value = given->number(key.least, key.most);
+      const bool is_no_limit = value == 0 && is_limit(key.constant);
+      set_value(architecture, key.constant, is_no_limit ? std::nullopt : std::optional{value});
+    }
   }
+
   if (const auto agpr_file = json.find("agpr_file")) {
     architecture.agpr_file = agpr_file->choice<AgprFile>();
   }
@@ -63,8 +77,6 @@ Architecture read_constants(const JsonValue &json) {
 }
 
 } // namespace
-
-std::span<const ArchitectureKey> architecture_keys() { return keys; }
 
 JsonDocument parse_architecture_file(const std::string &path) {
   std::istringstream contents{read_text(path, 16 * mebibyte)};
@@ -87,18 +99,19 @@ Chip read_chip(const JsonValue &file) {
   if (const auto vendor = file.find("vendor")) {
     architecture.vendor = vendor->choice<Vendor>();
   }
-  chip.engines = file.number_or("shader_engines", 1, 1, chip.cus);
+  const int engines = file.number_or("shader_engines", 1, 1, chip.cus);
+  chip.engines = engines;
   chip.dies = file.number_or("dies", 1, 1, 16);
   chip.hardware_queues = file.number_or("hardware_queues", chip.hardware_queues, 1, 1024);
-  if (chip.engines % chip.dies != 0) {
+  if (engines % chip.dies != 0) {
     file.reject("shader_engines, which counts those of all dies, must be a multiple of dies");
   }
   if (const auto sizes = file.find("cus_per_engine")) {
-    if (std::cmp_equal(sizes->size(), chip.engines)) {
+    if (std::cmp_equal(sizes->size(), engines)) {
       chip.cus_per_engine = sizes->numbers(1, chip.cus);
     }
     if (std::reduce(chip.cus_per_engine.begin(), chip.cus_per_engine.end()) != chip.cus) {
-      sizes->reject(text("expected {} numbers that add up to {}", chip.engines, chip.cus));
+      sizes->reject(text("expected {} numbers that add up to {}", engines, chip.cus));
     }
   }
   return chip;
@@ -108,8 +121,9 @@ Json architecture_json(const Chip &chip) {
   const Architecture &architecture = chip.architecture;
   Json constants;
   for (const ArchitectureKey &key : keys) {
-    if (architecture.*key.member != key.left_out) {
-      constants[std::string{key.name}] = architecture.*key.member;
+    const std::optional<int> value = value_of(architecture, key.constant);
+    if (value && (key.is_required || value != value_of(unless_given(), key.constant))) {
+      constants[std::string{name_of(key.constant)}] = *value;
     }
   }
   constants["agpr_file"] = name_of(architecture.agpr_file);
@@ -120,7 +134,7 @@ Json architecture_json(const Chip &chip) {
           {"vendor", name_of(architecture.vendor)},
           {"unit", name_of(architecture.unit)},
           {"cus", chip.cus},
-          {"shader_engines", std::max(1, chip.engines)},
+          {"shader_engines", chip.engines.value_or(1)},
           {"dies", chip.dies},
           {"cus_per_engine", engine_sizes(chip)},
           {"hardware_queues", chip.hardware_queues},

@@ -26,39 +26,40 @@ std::string inconsistency_in(const Distribution &distribution, std::string_view 
 } // namespace
 
 std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
-  if (point.status != Status::ok) {
+  if (point.status() != Status::ok) {
     return {};
   }
   const Kernel &kernel = point.request.kernel;
   const long long block_waves = waves_per_block(device, kernel);
-  if (point.waves < 1 || point.blocks < 1 || point.blocks > point.waves) {
-    return text("it has {} waves in {} blocks", point.waves, point.blocks);
+  if (point.waves() < 1 || point.blocks() < 1 || point.blocks() > point.waves()) {
+    return text("it has {} waves in {} blocks", point.waves(), point.blocks());
   }
   const bool has_whole_blocks =
       point.request.probe == Probe::census && !point.has(Mark::partial_blocks);
-  if (has_whole_blocks && point.waves != point.blocks * block_waves) {
-    return text("{} blocks of {} waves do not make {} waves", point.blocks, block_waves,
-                point.waves);
+  if (has_whole_blocks && point.waves() != point.blocks() * block_waves) {
+    return text("{} blocks of {} waves do not make {} waves", point.blocks(), block_waves,
+                point.waves());
   }
   const auto adds_up = [](const std::vector<int> &parts, long long total) {
     return parts.empty() || std::accumulate(parts.begin(), parts.end(), 0LL) == total;
   };
-  if (!adds_up(point.waves_by_stream, point.waves)) {
+  if (point.census() != nullptr && !adds_up(point.census()->waves_by_stream, point.waves())) {
     return "its waves by stream do not add up";
   }
-  if (!point.locations || !has_whole_blocks) {
+  if (point.locations() == nullptr || !has_whole_blocks) {
     return {};
   }
-  const Locations &locations = *point.locations;
-  if (!adds_up(locations.waves_by_simd, point.waves) ||
-      !adds_up(locations.waves_by_engine, point.waves) ||
-      !adds_up(locations.waves_by_die, point.waves) ||
-      !adds_up(locations.blocks_by_cu, point.blocks)) {
+  const Locations &locations = *point.locations();
+  if (!adds_up(locations.waves_by_simd, point.waves()) ||
+      !adds_up(locations.waves_by_engine, point.waves()) ||
+      !adds_up(locations.waves_by_die, point.waves()) ||
+      !adds_up(locations.blocks_by_cu, point.blocks())) {
     return "its totals by SIMD, engine, die or CU do not add up";
   }
   const int cus = cus_in(device, kernel.mode);
-  const std::string blocks = inconsistency_in(locations.blocks_per_cu, "blocks", point.blocks, cus);
-  return blocks.empty() ? inconsistency_in(locations.waves_per_cu, "waves", point.waves, cus)
+  const std::string blocks =
+      inconsistency_in(locations.blocks_per_cu, "blocks", point.blocks(), cus);
+  return blocks.empty() ? inconsistency_in(locations.waves_per_cu, "waves", point.waves(), cus)
                         : blocks;
 }
 

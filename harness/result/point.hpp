@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace residency {
@@ -70,7 +71,7 @@ struct AllocationSeen {
   bool operator==(const AllocationSeen &) const = default;
 };
 
-/// Where the counted waves were.
+/// Where the counted waves were. A list that is empty is not known.
 struct Locations {
   Distribution blocks_per_cu;
   Distribution waves_per_cu;
@@ -88,32 +89,78 @@ using RawWave = std::array<std::uint32_t, 9>;
 
 constexpr long long max_raw_waves = 5'000'000;
 
-struct Point {
-  Request request; ///< With the register counts of the kernel that ran, if one did.
-  Status status = Status::ok;
-  std::string reason{}; ///< Why the status is not ok, or why there are no locations.
-  bool saturated = false;
-  int waves = 0;
-  int blocks = 0;
-  std::optional<Locations> locations{};
-  std::vector<int> waves_by_stream{};
-  std::vector<int> repeat_waves{}; ///< Every count, if repeats were asked for or disagreed.
-  std::vector<Mark> marks{};
-  std::optional<int> runtime_blocks_per_cu{};
-  AllocationSeen allocation{};
-  std::vector<RawWave> records{};
+/// Why a point has no count.
+struct NoCount {
+  Status status = Status::unavailable;
+  std::string reason{};
   std::optional<Refuser> refused_by{}; ///< If it is unlaunchable.
 
-  [[nodiscard]] bool has(Mark mark) const { return std::ranges::find(marks, mark) != marks.end(); }
+  bool operator==(const NoCount &) const = default;
+};
+
+/// What any probe says of the whole device.
+struct Totals {
+  bool saturated = false; ///< More blocks were launched than were resident at once.
+  int waves = 0;
+  int blocks = 0;
+  std::vector<int> repeat_waves{}; ///< Every count, if repeats were asked for or disagreed.
+  std::vector<Mark> marks{};
+
+  bool operator==(const Totals &) const = default;
+};
+
+struct CensusCount {
+  Totals totals;
+  std::optional<Locations> locations{};
+  std::string why_no_locations{};
+  std::vector<int> waves_by_stream{};
+  AllocationSeen allocation{};
+  std::vector<RawWave> records{};
+
+  bool operator==(const CensusCount &) const = default;
+};
+
+struct CounterPeak {
+  Totals totals;
+
+  bool operator==(const CounterPeak &) const = default;
+};
+
+using Observation = std::variant<NoCount, CensusCount, CounterPeak>;
+
+struct Point {
+  Request request; ///< With the register counts of the kernel that ran, if one did.
+  Observation observation{};
+  std::optional<int> runtime_blocks_per_cu{};
+
+  /// Each of these is null unless the observation has it.
+  [[nodiscard]] const NoCount *no_count() const { return std::get_if<NoCount>(&observation); }
+  [[nodiscard]] const CensusCount *census() const { return std::get_if<CensusCount>(&observation); }
+  [[nodiscard]] const Totals *totals() const;
+  [[nodiscard]] const Locations *locations() const;
+
+  [[nodiscard]] Status status() const;
+
+  /// Why there is no count, or why there are no locations.
+  [[nodiscard]] std::string_view reason() const;
+  [[nodiscard]] std::optional<Refuser> refused_by() const;
+
+  /// Those seen on the device: none, if there is no count.
+  [[nodiscard]] int waves() const { return totals() != nullptr ? totals()->waves : 0; }
+  [[nodiscard]] int blocks() const { return totals() != nullptr ? totals()->blocks : 0; }
+  [[nodiscard]] bool saturated() const { return totals() != nullptr && totals()->saturated; }
+  [[nodiscard]] bool has(Mark mark) const;
 
   /// Whether there is a count, with nothing that casts doubt on it.
-  [[nodiscard]] bool is_sound() const { return status == Status::ok && !has(Mark::partial_blocks); }
+  [[nodiscard]] bool is_sound() const { return totals() != nullptr && !has(Mark::partial_blocks); }
+
   /// Whether it has no count only because the GPU was busy or slow at the time.
   [[nodiscard]] bool was_prevented() const {
-    return status == Status::timeout || status == Status::disturbed;
+    return status() == Status::timeout || status() == Status::disturbed;
   }
 
-  [[nodiscard]] bool can_judge() const { return is_sound() || status == Status::unlaunchable; }
+  [[nodiscard]] bool can_judge() const { return is_sound() || status() == Status::unlaunchable; }
+
   bool operator==(const Point &) const = default;
 };
 

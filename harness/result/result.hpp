@@ -32,7 +32,7 @@ struct Advertised {
   int waves_per_cu = 0;
   int lds_per_block = 0;
   int lds_per_cu = 0;
-  int cus = 0; ///< Only where waves were seen on more.
+  std::optional<int> cus{}; ///< Only where waves were seen on more.
 
   bool operator==(const Advertised &) const = default;
 };
@@ -46,7 +46,7 @@ struct DeviceIdentity {
   Unit unit = Unit::cu;
   int cus = 0; ///< Those that a CU mask leaves.
   int wave_size = 0;
-  int engines = 0; ///< 0 if unknown.
+  std::optional<int> engines{};
   int hardware_queues = 4;
   Advertised advertised{};
   std::vector<Engine> topology{};

@@ -72,50 +72,78 @@ Refuser read_refuser(const JsonValue &outcome, std::string_view reason) {
   return reason.starts_with("the block has ") ? Refuser::guard : Refuser::runtime;
 }
 
+NoCount read_no_count(const JsonValue &outcome, Status status) {
+  NoCount no_count{status, printable(outcome.string_or("reason"))};
+  if (status == Status::unlaunchable) {
+    no_count.refused_by = read_refuser(outcome, no_count.reason);
+  }
+  return no_count;
+}
+
+Totals read_totals(const JsonValue &outcome) {
+  Totals totals{.saturated = outcome.at("saturated").boolean(),
+                .waves = outcome.at("waves").number(),
+                .blocks = outcome.at("blocks").number(),
+                .repeat_waves = outcome.numbers_or_none("repeat_waves")};
+  if (const auto marks = outcome.find("marks")) {
+    totals.marks = marks->list([](const JsonValue &mark) { return mark.choice<Mark>(); });
+  }
+  return totals;
+}
+
+std::optional<Locations> read_locations(const JsonValue &json, const JsonValue &outcome,
+                                        const Kernel &kernel, const DeviceIdentity &device) {
+  const auto blocks_per_cu = outcome.find("blocks_per_cu");
+  if (!blocks_per_cu) {
+    return std::nullopt;
+  }
+  const int cus = cus_in(device, kernel.mode);
+  const JsonValue &simd_holder = json.find("waves_by_simd") ? json : outcome;
+  Locations locations{.blocks_per_cu = read_distribution(*blocks_per_cu, cus),
+                      .waves_by_simd = simd_holder.numbers_or_none("waves_by_simd"),
+                      .waves_by_engine = outcome.numbers_or_none("waves_by_engine"),
+                      .waves_by_die = outcome.numbers_or_none("waves_by_die"),
+                      .blocks_by_cu = outcome.numbers_or_none("blocks_by_cu")};
+  if (const auto waves_per_cu = outcome.find("waves_per_cu")) {
+    locations.waves_per_cu = read_distribution(*waves_per_cu, cus);
+    return locations;
+  }
+  locations.waves_per_cu = locations.blocks_per_cu;
+  for (Distribution::Bin &bin : locations.waves_per_cu.bins) {
+    bin.count *= std::min(waves_per_block(device, kernel), 1024);
+  }
+  return locations;
+}
+
+CensusCount read_census(const JsonValue &json, const JsonValue &outcome, const Kernel &kernel,
+                        const DeviceIdentity &device) {
+  CensusCount census{.totals = read_totals(outcome),
+                     .locations = read_locations(json, outcome, kernel, device),
+                     .why_no_locations = printable(outcome.string_or("reason")),
+                     .waves_by_stream = outcome.numbers_or_none("waves_by_stream")};
+  if (const auto sizes = json.find("allocated")) {
+    census.allocation = {.vgprs = sizes->item(0).number(0, max_register_count),
+                         .sgprs = sizes->item(1).number(0, max_register_count),
+                         .lds_bytes = sizes->item(2).number(0, max_lds_bytes)};
+  }
+  if (const auto records = json.find("records")) {
+    census.records = records->list(read_raw_wave);
+  }
+  return census;
+}
+
 /// `outcome` is `json` itself, or the outcome that it shares with other points.
 Point read_point(const JsonValue &json, const JsonValue &outcome, const DeviceIdentity &device) {
-
-  Point point{read_request(json, outcome)};
-  if (const auto records = json.find("records")) {
-    point.records = records->list(read_raw_wave);
+  Point point{.request = read_request(json, outcome),
+              .runtime_blocks_per_cu =
+                  optional_number(outcome, "runtime_blocks_per_cu", 0, max_block_threads)};
+  if (const auto status = outcome.at("status").choice<Status>(); status != Status::ok) {
+    point.observation = read_no_count(outcome, status);
+  } else if (point.request.probe == Probe::counter) {
+    point.observation = CounterPeak{read_totals(outcome)};
+  } else {
+    point.observation = read_census(json, outcome, point.request.kernel, device);
   }
-  if (const auto sizes = json.find("allocated")) {
-    point.allocation = {sizes->item(0).number(0, max_register_count),
-                        sizes->item(1).number(0, max_register_count),
-                        sizes->item(2).number(0, max_lds_bytes)};
-  }
-  point.status = outcome.at("status").choice<Status>();
-  point.reason = printable(outcome.string_or("reason"));
-  if (point.status == Status::unlaunchable) {
-    point.refused_by = read_refuser(outcome, point.reason);
-  }
-  if (point.status == Status::ok) {
-    point.saturated = outcome.at("saturated").boolean();
-    point.waves = outcome.at("waves").number();
-    point.blocks = outcome.at("blocks").number();
-  }
-  if (const auto blocks_per_cu = outcome.find("blocks_per_cu")) {
-    const int cus = cus_in(device, point.request.kernel.mode);
-    const auto waves_per_cu = outcome.find("waves_per_cu");
-    Locations locations{
-        read_distribution(*blocks_per_cu, cus),
-        read_distribution(waves_per_cu.value_or(*blocks_per_cu), cus),
-        (json.find("waves_by_simd") ? json : outcome).numbers_or_none("waves_by_simd"),
-        outcome.numbers_or_none("waves_by_engine"),
-        outcome.numbers_or_none("waves_by_die"),
-        outcome.numbers_or_none("blocks_by_cu")};
-    for (Distribution::Bin &bin : locations.waves_per_cu.bins) {
-      bin.count *= waves_per_cu ? 1 : std::min(waves_per_block(device, point.request.kernel), 1024);
-    }
-    point.locations = std::move(locations);
-  }
-  point.waves_by_stream = outcome.numbers_or_none("waves_by_stream");
-  point.repeat_waves = outcome.numbers_or_none("repeat_waves");
-  if (const auto marks = outcome.find("marks")) {
-    point.marks = marks->list([](const JsonValue &mark) { return mark.choice<Mark>(); });
-  }
-  point.runtime_blocks_per_cu =
-      optional_number(outcome, "runtime_blocks_per_cu", 0, max_block_threads);
   return point;
 }
 
@@ -125,17 +153,20 @@ DeviceIdentity read_device(const JsonValue &json) {
                         .target = printable(json.at("target").string()),
                         .unit = json.at("unit").choice<Unit>(),
                         .cus = json.at("cus").number(1, max_chip_cus),
-                        .engines = json.number_or("shader_engines", 0, 0, max_chip_cus),
+
                         .hardware_queues = json.number_or("hardware_queues", 4, 1, 1024)};
+  if (const int engines = json.number_or("shader_engines", 0, 0, max_chip_cus); engines != 0) {
+    device.engines = engines;
+  }
   const auto vendor = json.find("vendor");
   const Vendor by_unit = device.unit == Unit::sm ? Vendor::nvidia : Vendor::amd;
   device.vendor = vendor ? vendor->choice<Vendor>() : by_unit;
   device.wave_size = json.number_or("wave_size", device.unit == Unit::cu ? 64 : 32, 1, 1024);
   if (const auto advertised = json.find("advertised")) {
-    device.advertised = {advertised->number_or("threads_per_block", 0),
-                         advertised->number_or("waves_per_cu", 0),
-                         advertised->number_or("lds_per_block", 0),
-                         advertised->number_or("lds_per_cu", 0), advertised->number_or("cus", 0)};
+    device.advertised = {
+        advertised->number_or("threads_per_block", 0), advertised->number_or("waves_per_cu", 0),
+        advertised->number_or("lds_per_block", 0), advertised->number_or("lds_per_cu", 0),
+        optional_number(*advertised, "cus", 1, max_chip_cus)};
   }
   if (const auto topology = json.find("topology")) {
     device.topology = topology->list([](const JsonValue &engine) {

@@ -56,36 +56,53 @@ void write_distribution(JsonWriter &json, const Distribution &distribution) {
   });
 }
 
-/// What many points of a sweep can share.
-void write_outcome(JsonWriter &json, const Point &point) {
-  write_rest_of_request(json, point.request);
-  json.member("status", name_of(point.status));
-  if (point.refused_by) {
-    json.member("refused_by", name_of(*point.refused_by));
+void write_totals(JsonWriter &json, const Totals &totals) {
+  json.member("saturated", totals.saturated);
+  json.member("waves", totals.waves);
+  json.member("blocks", totals.blocks);
+  write_if_any(json, "repeat_waves", totals.repeat_waves);
+  if (!totals.marks.empty()) {
+    json.key("marks").list([&] {
+      for (const Mark mark : totals.marks) {
+        json.value(name_of(mark));
+      }
+    });
   }
-  if (!point.reason.empty()) {
-    json.member("reason", point.reason);
+}
+
+void write_observation(JsonWriter &json, const NoCount &no_count) {
+  if (no_count.refused_by) {
+    json.member("refused_by", name_of(*no_count.refused_by));
   }
-  json.member("saturated", point.saturated);
-  const bool has_count = point.status == Status::ok;
-  json.member("waves", has_count ? std::optional{point.waves} : std::nullopt);
-  json.member("blocks", has_count ? std::optional{point.blocks} : std::nullopt);
-  if (const auto &locations = point.locations) {
+  json.member("saturated", false);
+  json.member("waves", std::nullopt);
+  json.member("blocks", std::nullopt);
+}
+
+void write_observation(JsonWriter &json, const CounterPeak &peak) {
+  write_totals(json, peak.totals);
+}
+
+void write_observation(JsonWriter &json, const CensusCount &census) {
+  write_totals(json, census.totals);
+  if (const auto &locations = census.locations) {
     write_distribution(json.key("blocks_per_cu"), locations->blocks_per_cu);
     write_distribution(json.key("waves_per_cu"), locations->waves_per_cu);
     write_if_any(json, "waves_by_engine", locations->waves_by_engine);
     write_if_any(json, "waves_by_die", locations->waves_by_die);
     write_if_any(json, "blocks_by_cu", locations->blocks_by_cu);
   }
-  write_if_any(json, "waves_by_stream", point.waves_by_stream);
-  write_if_any(json, "repeat_waves", point.repeat_waves);
-  if (!point.marks.empty()) {
-    json.key("marks").list([&] {
-      for (const Mark mark : point.marks) {
-        json.value(name_of(mark));
-      }
-    });
+  write_if_any(json, "waves_by_stream", census.waves_by_stream);
+}
+
+/// What many points of a sweep can share.
+void write_outcome(JsonWriter &json, const Point &point) {
+  write_rest_of_request(json, point.request);
+  json.member("status", name_of(point.status()));
+  if (!point.reason().empty()) {
+    json.member("reason", point.reason());
   }
+  std::visit([&](const auto &seen) { write_observation(json, seen); }, point.observation);
   if (point.runtime_blocks_per_cu) {
     json.member("runtime_blocks_per_cu", *point.runtime_blocks_per_cu);
   }
@@ -94,16 +111,20 @@ void write_outcome(JsonWriter &json, const Point &point) {
 /// On real hardware this differs a little between points that are otherwise alike.
 const std::vector<int> &waves_by_simd(const Point &point) {
   static const std::vector<int> unknown;
-  return point.locations ? point.locations->waves_by_simd : unknown;
+  return point.locations() != nullptr ? point.locations()->waves_by_simd : unknown;
 }
 
 /// What the waves' own registers showed, which no two points share.
 void write_registers(JsonWriter &json, const Point &point) {
-  if (const AllocationSeen &seen = point.allocation; seen != AllocationSeen{}) {
+  const CensusCount *census = point.census();
+  if (census == nullptr) {
+    return;
+  }
+  if (const AllocationSeen &seen = census->allocation; seen != AllocationSeen{}) {
     json.member("allocated", std::array{seen.vgprs, seen.sgprs, seen.lds_bytes});
   }
-  if (!point.records.empty()) {
-    json.member("records", point.records);
+  if (!census->records.empty()) {
+    json.member("records", census->records);
   }
 }
 
@@ -179,7 +200,7 @@ Json device_json(const DeviceIdentity &device) {
             {"unit", name_of(device.unit)},
             {"cus", device.cus},
             {"wave_size", device.wave_size},
-            {"shader_engines", device.engines},
+            {"shader_engines", device.engines.value_or(0)},
             {"hardware_queues", device.hardware_queues},
             {"advertised",
              {{"threads_per_block", advertised.threads_per_block},
@@ -187,8 +208,8 @@ Json device_json(const DeviceIdentity &device) {
               {"lds_per_block", advertised.lds_per_block},
               {"lds_per_cu", advertised.lds_per_cu}}},
             {"topology", topology}};
-  if (advertised.cus != 0) {
-    json["advertised"]["cus"] = advertised.cus;
+  if (advertised.cus) {
+    json["advertised"]["cus"] = *advertised.cus;
   }
   return json;
 }
@@ -228,10 +249,7 @@ Json header_json(const Result &result) {
 
 void write_result(JsonWriter &json, const Result &result, Packing packing) {
   const auto write_members = [&] {
-    const Json header = header_json(result);
-    for (const auto &member : header.items()) {
-      json.key(member.key()).tree(member.value());
-    }
+    json.members(header_json(result));
     if (!result.pending.empty()) {
       write_lines(json.key("pending"), result.pending, [&](const Request &request) {
         write_swept(json, request);

@@ -49,6 +49,12 @@ void JsonWriter::members(const JsonMembers &members) {
   }
 }
 
+void JsonWriter::members(const Json &object) {
+  for (const auto &member : object.items()) {
+    key(member.key()).tree(member.value());
+  }
+}
+
 void JsonWriter::tree(const Json &json) { token(compact_json(json)); }
 
 void JsonWriter::value(std::string_view words) {

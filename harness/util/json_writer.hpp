@@ -53,6 +53,7 @@ public:
 
   JsonWriter &key(std::string_view name);
   void members(const JsonMembers &members);
+  void members(const nlohmann::ordered_json &object);
 
   template <class Value> void member(std::string_view name, const Value &content) {
     key(name).value(content);

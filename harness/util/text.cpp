@@ -104,6 +104,13 @@ std::string counted(long long count, std::string_view noun) {
   return text("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string decimal(double value) {
+  std::string digits = text("{:.2f}", value);
+  digits.erase(digits.find_last_not_of('0') + 1);
+  digits.erase(digits.find_last_not_of('.') + 1);
+  return digits;
+}
+
 std::optional<int> whole_number(std::string_view digits) { return parse_all<int>(digits); }
 
 std::optional<double> decimal_number(std::string_view digits) {

@@ -35,6 +35,9 @@ std::string in_quotes(std::string_view original);
 /// "1 wave", "3 waves".
 std::string counted(long long count, std::string_view noun);
 
+/// At most two decimals, and none that are not needed: "8", "7.5", "8.53".
+std::string decimal(double value);
+
 /// The whole of `digits` as a number, if it is one that fits.
 std::optional<int> whole_number(std::string_view digits);
 

@@ -39,7 +39,7 @@ class StandIn(Case):
             for suite in suites.split():
                 self.call(f"measure --suite {suite} -o out.json", env=stand_in(device))
                 model = self.json("validate out.json --strict")["scores"][0]
-                self.assertEqual(model["exact"], len(self.read("out.json")["points"]), (device, suite))
+                self.assertEqual(model["exact"] + model["lower_bound"], len(self.read("out.json")["points"]), (device, suite))
 
     def test_a_point_has_the_registers_that_ran_and_the_runtime_s_answer(self):
         point, = self.json("measure --block 256 --vgprs 100", env=stand_in())["points"]

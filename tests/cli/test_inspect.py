@@ -66,7 +66,7 @@ class Inspect(Case):
 
     def test_options_order_and_gate(self):
         self.compile(TWO_KERNELS, "k.hsaco", "gfx90a")
-        self.assertRegex(self.call("inspect k.hsaco").stdout, r"3 VGPRs from 5 waves +heavy\(\)\n.*ns::light\(\)\n$")
+        self.assertRegex(self.call("inspect k.hsaco").stdout, r"cut 3 VGPRs to reach 5 waves +heavy\(\)\n.*ns::light\(\)\n$")
         self.assertEqual([summary(each) for each in self.kernels("k.hsaco --kernel ^h --block 128 --lds 12K")], [("gfx90a", "heavy()", 128, 99, 16384, 4)])
         self.assertIn("launch bound is 64", self.kernels("k.hsaco --kernel light --block 128")[0]["reason"])
         self.assertEqual(self.kernels("k.hsaco --architecture", self.write("gpu.json", {**NEW_GPU, "architecture": {**NEW_GPU["architecture"], "wave_size": 64}}))[0]["blocks_per_cu"], 3)

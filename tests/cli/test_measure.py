@@ -17,10 +17,10 @@ Waves are for the whole device; simulated and predicted figures are blocks per C
 block  streams  vgprs  sgprs  waves  simulated  model    limiter
   128        1      8     32   3840         16     16    barriers
   128        4      8     32   3840         16     16    barriers
-  256        1      8     32   4096        8-9   8.53    queue
+  256        1      8     32   4096        8-9     10 ?  queue
   256        4      8     32   4800         10     10    waves
 
-The model is exact on 4 of 4 points.
+The model is exact on 3 of 4 points, neither confirmed nor refuted (?) on 1.
 """)
 
     def test_quick_suite_and_file(self):

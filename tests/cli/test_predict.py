@@ -14,7 +14,7 @@ class Predict(Case):
         self.assertEqual(answer["allocated"]["vgprs"], 104)
         self.assertEqual(answer["next_step"]["shed"], {"vgprs": 3, "lds": 3584})
         self.assertEqual(answer["device"]["waves"], 16 * 104)
-        self.assertIn("3 VGPRs from 5 waves", self.call("predict --target gfx90a --block 256 --vgprs 99").stdout)
+        self.assertIn("cut 3 VGPRs to reach 5 waves", self.call("predict --target gfx90a --block 256 --vgprs 99").stdout)
 
     def test_queue_limit(self):
         self.assertIn("4096 waves.\nA queue runs at most 512 waves per engine. 4 streams reach 4800",

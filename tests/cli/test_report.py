@@ -19,7 +19,7 @@ class Report(Case):
         chip = xml.etree.ElementTree.parse("plots/chip.svg")
         self.assertEqual(len([each for each in chip.iter() if "cell" in each.get("class", "")]), 120)
         markdown = (self.folder / "report.md").read_text()
-        for part in ["(plots/block.svg)", "no evidence", "| model | 24 | 0 | 0 | 0 | 0 |", "## Disagreements", "probe hash"]:
+        for part in ["(plots/block.svg)", "no evidence", "| model | 24 | 18 | 0 | 0 | 0 | 6 | 0 | 0 |", "## Disagreements", "probe hash"]:
             self.assertIn(part, markdown)
         self.call("report out.json -o points.csv")
         with open("points.csv") as file:

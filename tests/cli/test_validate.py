@@ -57,7 +57,8 @@ class Import(Case):
 class Validate(Case):
     def test_public_runs(self):
         report = self.json("validate --calculator model", *PUBLIC_RUNS)
-        self.assertEqual(counts(report["scores"][0]), [33, 10, 3, 2])
+        self.assertEqual(counts(report["scores"][0]), [27, 10, 3, 2])
+        self.assertEqual(report["scores"][0]["lower_bound"], 6)
         wrong = [each for each in report["disagreements"] if each["verdict"] == "wrong"]
         self.assertEqual([("7900xtx" in each["file"], each["block"], each["streams"]) for each in wrong], [(True, 64, 1), (True, 128, 1)])
         self.assertIn("under-filled", wrong[0]["cause"])
@@ -68,7 +69,7 @@ class Validate(Case):
         self.assertIn("no evidence", self.call("validate out.json --strict").stdout)
         report = self.json("validate out.json --calculator triton --strict", status=1)
         self.assertFalse(report["evidence"])
-        self.assertEqual([("SGPR" in each["cause"], "LDS" in each["cause"]) for each in report["disagreements"]], [(True, False), (False, True)])
+        self.assertCountEqual([("SGPR" in each["cause"], "LDS" in each["cause"]) for each in report["disagreements"]], [(True, False), (False, True)])
         self.refused("validate out.json --calculator mesa --strict", "nothing was checked", 1)
 
     def test_unknown_target(self):

@@ -1,52 +1,28 @@
 #pragma once
 
-#include "hardware/architecture.hpp"
-
-#include <algorithm>
-#include <set>
-#include <string>
-#include <vector>
+#include "analysis/characterise/finding.hpp"
+#include "analysis/characterise/samples.hpp"
 
 namespace residency {
 
-enum class Confidence { unique, ambiguous, not_limiting, contradictory };
-
-constexpr auto names_of(Confidence /*tag*/) {
-  return std::to_array<std::string_view>({"unique", "ambiguous", "not-limiting", "contradictory"});
-}
-
-/// What the points say of one constant.
-struct Constant {
-  std::string key; ///< As in the architecture file.
-  Confidence confidence = Confidence::unique;
-  int value = 0;
-  std::vector<int> candidates{};
-  bool may_be_higher = false;        ///< The points give only a lower bound.
-  std::vector<std::size_t> points{}; ///< Those that fix it, or that no setting explains.
-};
-
+/// What the points of a result say of a device. It reads neither the model's table nor the target.
 struct Fit {
   Chip chip;
-  std::vector<Constant> constants{};
+  SampleSet samples;
+  std::vector<Finding> findings{};
   bool engines_stall = false;
   int checked = 0; ///< Points that the fit did not use.
-  std::vector<std::size_t> unexplained{};
+  PointIndices unexplained{};
 
-  [[nodiscard]] Constant &constant(std::string_view key) {
-    return *std::ranges::find(constants, key, &Constant::key);
-  }
-  [[nodiscard]] const Constant &constant(std::string_view key) const {
-    return *std::ranges::find(constants, key, &Constant::key);
-  }
+  [[nodiscard]] const Finding &finding(Constant constant) const;
+  [[nodiscard]] Finding &finding(Constant constant);
 };
 
-/// Unique if `value` is the only candidate, and otherwise ambiguous.
-Constant one_of(std::string key, int value, std::set<int> candidates,
-                std::vector<std::size_t> points);
+/// The first half of a fit: the queue limit, the slots, the barriers and the AGPR file, on which
+/// the pools then rest. Both throw InputError if the result has no point to fit.
+Fit fit_dispatch(const Result &result);
 
-std::string key_for(int Architecture::*member);
-
-/// A constant of `chip` by its key in the architecture file.
-int value_of(const Chip &chip, std::string_view key);
+/// The whole fit, checked by the judge against every point.
+Fit fit_result(const Result &result);
 
 } // namespace residency

@@ -1,5 +1,7 @@
 #include "analysis/characterise/pools.hpp"
 
+#include "hardware/constants.hpp"
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -18,26 +20,26 @@ std::vector<int> multiples(int step, int first, int last, std::vector<int> other
 struct Holding {
   Kernel kernel;
   int least = 0;
-  int most = unlimited;
+  int most = open_end;
   std::size_t point = 0;
 };
 
-std::vector<Holding> holdings_of(const Pool &pool, const Chip &chip,
-                                 std::span<const Observation *const> observations) {
+std::vector<Holding> holdings_of(const PoolKind &pool, const Chip &chip,
+                                 std::span<const Sample *const> samples) {
   std::map<std::tuple<int, int, Kernel>, std::size_t> distinct;
-  for (const Observation *seen : observations) {
+  for (const Sample *seen : samples) {
     const auto holders = [&](int blocks) {
       return pool.is_per_simd
                  ? divide_up(blocks * seen->waves_per_block, chip.architecture.simds_per_cu)
                  : blocks;
     };
     const bool pool_ran_out =
-        seen->most_blocks < fit(chip.architecture, seen->kernel).blocks_per_cu &&
-        !is_hidden_by_queues(chip, *seen) && seen->role != Role::plain;
-    Kernel request{.agprs = seen->kernel.agprs};
-    request.*pool.amount = seen->kernel.*pool.amount;
-    distinct.insert({{pool_ran_out ? holders(seen->most_blocks + 1) - 1 : unlimited,
-                      holders(seen->most_blocks), request},
+        seen->most_blocks() < occupancy_of(chip.architecture, seen->request.kernel).blocks_per_cu &&
+        !is_held_by_queues(*seen, chip) && seen->role != Role::plain;
+    Kernel request{.agprs = seen->request.kernel.agprs};
+    request.*pool.amount = seen->request.kernel.*pool.amount;
+    distinct.insert({{pool_ran_out ? holders(seen->most_blocks() + 1) - 1 : open_end,
+                      holders(seen->most_blocks()), request},
                      seen->point});
   }
   std::vector<Holding> holdings;
@@ -49,17 +51,18 @@ std::vector<Holding> holdings_of(const Pool &pool, const Chip &chip,
 }
 
 /// The pool sizes that one holding allows under a granule and reserve.
-std::pair<int, int> sizes_for(const Holding &holding, const Pool &pool, const Architecture &trial) {
+std::pair<int, int> sizes_for(const Holding &holding, const PoolKind &pool,
+                              const Architecture &trial) {
   const long long each = allocate(trial, holding.kernel).*pool.allocated;
   const auto bounded = [](long long size) {
     return static_cast<int>(std::min<long long>(size, max_lds_bytes));
   };
   return {bounded(holding.least * each),
-          holding.most == unlimited ? unlimited : bounded(((holding.most + 1LL) * each) - 1)};
+          holding.most == open_end ? open_end : bounded(((holding.most + 1LL) * each) - 1)};
 }
 
 /// The size that the most holdings allow, and how many do.
-std::pair<int, int> best_size(const std::vector<Holding> &holdings, const Pool &pool,
+std::pair<int, int> best_size(const std::vector<Holding> &holdings, const PoolKind &pool,
                               const Architecture &trial) {
   std::vector<std::pair<int, bool>> ends;
   for (const Holding &holding : holdings) {
@@ -77,7 +80,7 @@ std::pair<int, int> best_size(const std::vector<Holding> &holdings, const Pool &
   return best;
 }
 
-template <class Visit> void for_each_setting(const Pool &pool, const Chip &chip, Visit visit) {
+template <class Visit> void for_each_setting(const PoolKind &pool, const Chip &chip, Visit visit) {
   Architecture trial = chip.architecture;
   for (const int reserve : pool.reserves) {
     for (const int granule : pool.granules) {
@@ -90,31 +93,46 @@ template <class Visit> void for_each_setting(const Pool &pool, const Chip &chip,
 
 } // namespace
 
-std::span<const Pool> all_pools() {
-  static const std::array<Pool, 3> pools{{
-      {Role::vgprs,
-       &Kernel::vgprs,
-       &Allocation::vgprs,
-       &Architecture::vgprs_per_simd,
-       &Architecture::vgpr_granule,
-       nullptr,
-       true,
-       4096,
-       multiples(1, 1, 64),
-       {0}},
-      {Role::sgprs, &Kernel::sgprs, &Allocation::sgprs, &Architecture::sgprs_per_simd,
-       &Architecture::sgpr_granule, &Architecture::sgpr_reserve, true, 32,
-       multiples(1, 1, 32, {48, 64}), multiples(2, 0, 64)},
-      {Role::lds, &Kernel::lds_bytes, &Allocation::lds_bytes, &Architecture::lds_per_cu,
-       &Architecture::lds_granule, &Architecture::lds_reserve, false, 1 << 20,
-       multiples(32, 32, 8192, {1, 2, 4, 8, 16}), multiples(128, 0, 2048)},
+std::span<const PoolKind> all_pools() {
+  static const std::array<PoolKind, 3> pools{{
+      {.role = Role::vgprs,
+       .amount = &Kernel::vgprs,
+       .allocated = &Allocation::vgprs,
+       .size = Constant::vgprs_per_simd,
+       .granule = Constant::vgpr_granule,
+       .reserve = std::nullopt,
+       .is_per_simd = true,
+       .round_size = 4096,
+       .granules = multiples(1, 1, 64),
+       .reserves = {0}},
+      {.role = Role::sgprs,
+       .amount = &Kernel::sgprs,
+       .allocated = &Allocation::sgprs,
+       .size = Constant::sgprs_per_simd,
+       .granule = Constant::sgpr_granule,
+       .reserve = Constant::sgpr_reserve,
+       .is_per_simd = true,
+       .round_size = 32,
+       .granules = multiples(1, 1, 32, {48, 64}),
+       .reserves = multiples(2, 0, 64)},
+      {.role = Role::lds,
+       .amount = &Kernel::lds_bytes,
+       .allocated = &Allocation::lds_bytes,
+       .size = Constant::lds_per_cu,
+       .granule = Constant::lds_granule,
+       .reserve = Constant::lds_reserve,
+       .is_per_simd = false,
+       .round_size = 1 << 20,
+       .granules = multiples(32, 32, 8192, {1, 2, 4, 8, 16}),
+       .reserves = multiples(128, 0, 2048)},
   }};
+
   return pools;
 }
 
-int PoolSetting::likeliest_size(const Pool &pool) const {
-  if (most_size == unlimited) {
-    return 0;
+std::optional<int> PoolSetting::likeliest_size(const PoolKind &pool) const {
+  if (most_size == open_end) {
+    return std::nullopt;
   }
   const int least = std::max(1, least_size);
   int unit = pool.round_size;
@@ -124,17 +142,18 @@ int PoolSetting::likeliest_size(const Pool &pool) const {
   return round_up(least, unit);
 }
 
-void PoolSetting::apply(const Pool &pool, int size, Architecture &architecture) const {
-  architecture.*pool.size = size;
-  architecture.*pool.granule = size == 0 ? 1 : granule;
-  if (pool.reserve != nullptr) {
-    architecture.*pool.reserve = size == 0 ? 0 : reserve;
+void PoolSetting::apply(const PoolKind &pool, std::optional<int> size,
+                        Architecture &architecture) const {
+  set_value(architecture, pool.size, size);
+  set_value(architecture, pool.granule, size ? granule : 1);
+  if (pool.reserve) {
+    set_value(architecture, *pool.reserve, size ? reserve : 0);
   }
 }
 
-PoolFit fit_pool(const Pool &pool, const Chip &chip,
-                 std::span<const Observation *const> observations) {
-  const std::vector<Holding> holdings = holdings_of(pool, chip, observations);
+PoolFit search_pool(const PoolKind &pool, const Chip &chip,
+                    std::span<const Sample *const> samples) {
+  const std::vector<Holding> holdings = holdings_of(pool, chip, samples);
   PoolFit result;
   std::map<std::size_t, int> settings_ruled_out;
   for_each_setting(pool, chip, [&](PoolSetting setting, const Architecture &trial) {
@@ -173,10 +192,10 @@ PoolFit fit_pool(const Pool &pool, const Chip &chip,
   // Hardware is likelier to have a round size and a coarse granule. Where there is a reserve of
   // registers, it is likely to be one granule.
   std::ranges::stable_sort(result.settings, {}, [&](const PoolSetting &setting) {
-    const int usual_reserve = pool.is_per_simd && pool.reserve != nullptr ? setting.granule : 0;
+    const int usual_reserve = pool.is_per_simd && pool.reserve ? setting.granule : 0;
     return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve,
-                      -std::gcd(setting.likeliest_size(pool), pool.round_size), -setting.granule,
-                      setting.reserve != usual_reserve};
+                      -std::gcd(setting.likeliest_size(pool).value_or(0), pool.round_size),
+                      -setting.granule, setting.reserve != usual_reserve};
   });
   for (const auto &[point, count] : settings_ruled_out) {
     result.decisive_points.push_back(point);

@@ -67,7 +67,7 @@ SimDescription from_catalogue(Chip chip) {
     return {.chip = std::move(chip), .layout = nvidia_layout()};
   }
   const IdLayout layout = amd_layout(Isa::parse(chip.architecture.target.c_str()));
-  if (chip.engines == 0) {
+  if (!chip.engines) {
     chip.engines = divide_up(chip.cus, 1 << layout.cu.width); // As few as the IDs allow.
   }
   return {.chip = std::move(chip), .layout = layout};

@@ -7,20 +7,20 @@
 
 namespace residency {
 
-void Dispatcher::Pool::reset(int capacity, int range_size) {
-  m_capacity = capacity;
-  m_range_size = range_size;
+void Dispatcher::Pool::reset(std::optional<int> capacity, int range_size) {
+  m_capacity = capacity.value_or(0);
+  m_range_size = capacity ? range_size : 0;
   m_first_unused = 0;
   m_freed.clear();
 }
 
 bool Dispatcher::Pool::has_room() const {
-  return m_capacity == 0 || !m_freed.empty() || m_first_unused + m_range_size <= m_capacity;
+  return !m_freed.empty() || m_first_unused + m_range_size <= m_capacity;
 }
 
 int Dispatcher::Pool::take() {
   if (m_freed.empty()) {
-    return std::exchange(m_first_unused, m_first_unused + (m_capacity == 0 ? 0 : m_range_size));
+    return std::exchange(m_first_unused, m_first_unused + m_range_size);
   }
   const int base = m_freed.back();
   m_freed.pop_back();
@@ -76,9 +76,10 @@ void Dispatcher::begin(const Kernel &kernel, int queues, const std::vector<bool>
     throw PointRefused(Refuser::runtime,
                        text("a block has at most {} threads", limits.threads_per_block));
   }
-  if (limits.lds_per_block != 0 && kernel.lds_bytes > limits.lds_per_block) {
+  if (limits.lds_per_block && kernel.lds_bytes > *limits.lds_per_block) {
     throw PointRefused(Refuser::runtime,
-                       text("a block has at most {} bytes of LDS", limits.lds_per_block));
+                       text("a block has at most {} bytes of {}", *limits.lds_per_block,
+                            vocabulary_of(limits.vendor).lds));
   }
   // A separate AGPR file mirrors the VGPR file's ranges. In a unified one they follow the VGPRs.
   const int vgprs = limits.agpr_file == AgprFile::unified && kernel.agprs > 0
@@ -137,8 +138,8 @@ bool Dispatcher::place(int queue, Block &block) {
 
 bool Dispatcher::place_in_engine(EngineState &engine, Block &block) {
   int &waves = engine.waves_by_queue[block.queue];
-  const int limit = m_architecture.waves_per_engine_per_queue;
-  if (limit != 0 && waves + m_waves_per_block > limit) {
+  const std::optional<int> limit = m_architecture.waves_per_engine_per_queue;
+  if (limit && waves + m_waves_per_block > *limit) {
     return false;
   }
   for (int attempt = 0; attempt < engine.cus; ++attempt) {

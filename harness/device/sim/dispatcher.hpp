@@ -39,10 +39,10 @@ public:
   [[nodiscard]] const SimDescription &description() const { return m_description; }
 
 private:
-  /// Ranges of one size. A capacity of 0 never runs out.
+  /// Ranges of one size. With no capacity, it never runs out.
   class Pool {
   public:
-    void reset(int capacity, int range_size);
+    void reset(std::optional<int> capacity, int range_size);
     [[nodiscard]] bool has_room() const;
     int take();
     void give_back(int base) { m_freed.push_back(base); }

@@ -26,12 +26,11 @@ DeviceInfo describe(const SimDescription &description) {
                    .hardware_queues = chip.hardware_queues,
                    .advertised = {limits.threads_per_block,
                                   limits.simds_per_cu * limits.waves_per_simd,
-                                  limits.lds_per_block != 0 ? limits.lds_per_block
-                                                            : limits.lds_per_cu,
-                                  limits.lds_per_cu}},
+                                  limits.most_lds_bytes().value_or(0),
+                                  limits.lds_per_cu.value_or(0)}},
       .software = own_software(Vendor::other),
       .layout = description.layout,
-      .vgprs = {nvidia ? 24 : 8, limits.vgprs_per_wave, 4, true},
+      .vgprs = {nvidia ? least_nvidia_registers : 8, limits.vgprs_per_wave, 4, true},
       .agprs = {0, limits.agpr_file == AgprFile::none ? 0 : limits.vgprs_per_wave, 4, true},
       .sgprs = {std::min(least_sgprs, limits.sgprs_per_wave), limits.sgprs_per_wave, 4, true},
       .has_modes = limits.has_modes};

@@ -1,0 +1,165 @@
+#include "analysis/miss_groups.hpp"
+
+#include "analysis/mistakes.hpp"
+#include "hardware/constants.hpp"
+#include "util/text.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace residency {
+namespace {
+
+/// What puts two misses in one group.
+struct Likeness {
+  Verdict verdict = Verdict::wrong;
+  bool is_too_high = true;
+  std::optional<std::string> cause{};
+  std::optional<Resource> limiter{}; ///< The model's first, where there is no cause to go by.
+
+  auto operator<=>(const Likeness &) const = default;
+};
+
+class Diagnosis {
+public:
+  Diagnosis(const Entrant &entrant, const Result &result, const Judge &judge)
+      : m_entrant(&entrant), m_result(&result), m_judge(&judge) {}
+
+  Likeness likeness_of(const Miss &miss) {
+    const Point &point = m_result->points[miss.point];
+    const std::optional<Trial> trial = m_judge->trial_of(point);
+    if (miss.verdict != Verdict::wrong || !trial) {
+      return {miss.verdict};
+    }
+    const Evidence &seen = trial->seen;
+    const double held =
+        seen.blocks_per_cu ? seen.blocks_per_cu->most : m_judge->mean_blocks_per_cu(point);
+    Likeness likeness{.is_too_high = miss.claimed_blocks_per_cu > held,
+                      .cause = cause_of(*trial, miss.claimed_blocks_per_cu)};
+    if (!likeness.cause && trial->model) {
+      likeness.limiter = trial->model->limiters().front();
+    }
+    return likeness;
+  }
+
+private:
+  std::optional<std::string> cause_of(const Trial &trial, double claimed) {
+    if (counter_reached_it_with_more_streams(trial.seen, claimed)) {
+      return "the counter under-filled: with more streams, the same kernel reached this answer";
+    }
+    if (!trial.model) {
+      return std::nullopt;
+    }
+    if (claimed == trial.model->blocks_per_cu) {
+      return doubt_that_explains(trial);
+    }
+    // How a calculator differs from the model says nothing where that is wrong too.
+    if (m_judge->verdict(trial, trial.model->blocks_per_cu) == Verdict::wrong) {
+      return std::nullopt;
+    }
+    return mistakes().cause_for(trial.seen.request.kernel);
+  }
+
+  bool counter_reached_it_with_more_streams(const Evidence &seen, double claimed) {
+    if (seen.request.probe != Probe::counter) {
+      return false;
+    }
+    if (m_points_by_kernel.empty()) {
+      for (const Point &point : m_result->points) {
+        m_points_by_kernel[point.request.kernel].push_back(&point);
+      }
+    }
+    return std::ranges::any_of(m_points_by_kernel[seen.request.kernel], [&](const Point *other) {
+      const std::optional<Verdict> verdict = m_judge->verdict(*other, {claimed});
+      return other->request.streams > seen.request.streams && other->waves() > seen.waves &&
+             (verdict == Verdict::exact || verdict == Verdict::close);
+    });
+  }
+
+  [[nodiscard]] std::optional<std::string> doubt_that_explains(const Trial &trial) const {
+    const Kernel &kernel = trial.seen.request.kernel;
+    const Architecture record = in_mode(m_judge->chip().architecture, kernel.mode);
+    for (const Doubt &doubt : record.doubts) {
+      if (!doubt.constant) {
+        continue;
+      }
+      Architecture other = record;
+      set_value(other, *doubt.constant, doubt.alternative);
+      const Occupancy occupancy = occupancy_of(other, kernel);
+      if (m_judge->verdict({trial.seen, occupancy}, occupancy.blocks_per_cu) != Verdict::wrong) {
+        return text("{} of {} would fit: {}", name_of(*doubt.constant), doubt.alternative,
+                    doubt.note);
+      }
+    }
+    return std::nullopt;
+  }
+
+  MistakeFinder &mistakes() {
+    if (m_mistakes) {
+      return *m_mistakes;
+    }
+    std::vector<Answered> differing;
+    std::vector<Answered> agreeing;
+    for (std::size_t index = 0; index < m_result->points.size(); ++index) {
+      const Point &point = m_result->points[index];
+      const std::optional<Claim> claim =
+          point.can_judge() ? m_entrant->claim_for(index) : std::nullopt;
+      const std::optional<Occupancy> model =
+          claim ? m_judge->model_of(point.request) : std::nullopt;
+      if (claim && model) {
+        std::vector<Answered> &kind =
+            claim->blocks_per_cu == model->blocks_per_cu ? agreeing : differing;
+        kind.push_back({point.request.kernel, claim->blocks_per_cu});
+      }
+    }
+    differing.insert(differing.end(), agreeing.begin(), agreeing.end());
+    return m_mistakes.emplace(m_judge->chip().architecture, differing);
+  }
+
+  const Entrant *m_entrant;
+  const Result *m_result;
+  const Judge *m_judge;
+  std::optional<MistakeFinder> m_mistakes;
+  std::map<Kernel, std::vector<const Point *>> m_points_by_kernel;
+};
+
+std::string symptom_of(const Likeness &likeness, const DeviceIdentity &device) {
+  if (likeness.verdict == Verdict::placement) {
+    return "uneven blocks fitted fewer, within the placement range";
+  }
+  if (likeness.verdict == Verdict::unfilled) {
+    return text("right for the fullest {}, but the device did not fill", name_of(device.unit));
+  }
+  std::string symptom = likeness.is_too_high ? "too high" : "too low";
+  if (likeness.limiter) {
+    symptom += text(" where the model is limited by {}",
+                    vocabulary_of(device.vendor).of(*likeness.limiter));
+  }
+  return symptom;
+}
+
+} // namespace
+
+std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
+                                    const Result &result, const Judge &judge) {
+  Diagnosis diagnosis{entrant, result, judge};
+  std::map<Likeness, std::vector<Miss>> alike;
+  for (const Miss &miss : score.misses) {
+    alike[diagnosis.likeness_of(miss)].push_back(miss);
+  }
+  std::vector<MissGroup> groups;
+  groups.reserve(alike.size());
+  for (auto &[likeness, misses] : alike) {
+    groups.push_back({.entrant = entrant.name,
+                      .verdict = likeness.verdict,
+                      .symptom = symptom_of(likeness, result.device),
+                      .cause = likeness.cause,
+                      .misses = std::move(misses)});
+  }
+  std::ranges::stable_sort(groups, std::greater{}, [](const MissGroup &group) {
+    return std::pair{group.verdict, group.misses.size()};
+  });
+  return groups;
+}
+
+} // namespace residency

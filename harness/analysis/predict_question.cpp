@@ -1,0 +1,105 @@
+#include "analysis/predict_question.hpp"
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+#include <algorithm>
+
+namespace residency {
+namespace {
+
+/// Sets the kernel's block to the size that is recommended first.
+BlockSizes choose_block(const Estimator &estimate, const PredictQuestion &question,
+                        Kernel &kernel) {
+  const int most = std::min(question.most_block, estimate.architecture().threads_per_block);
+  const std::vector<int> sizes =
+      block_sizes_between(estimate, question.least_block, std::max(most, question.least_block));
+  BlockSizes tried{.best = best_block_sizes(estimate, kernel, sizes)};
+  for (const int size : sizes) {
+    kernel.block = size;
+    tried.rows.push_back({size, estimate(kernel), std::ranges::count(tried.best, size) != 0});
+  }
+  kernel.block = tried.best.empty() ? sizes.front() : tried.best.front();
+  std::ranges::sort(tried.best);
+  return tried;
+}
+
+Budget budget_of(const Estimator &estimate, const PredictQuestion &question, const Kernel &kernel) {
+  const int blocks = question.wanted_blocks_per_cu.value_or(
+      blocks_for(estimate, kernel, question.wanted_waves_per_simd.value_or(1)));
+  if (const std::optional<Kernel> most = budget_for(estimate, kernel, blocks)) {
+    return {*most, blocks, launch_bound_for(estimate, *most, blocks)};
+  }
+  const Vendor vendor = estimate.architecture().vendor;
+  const Vocabulary words = vocabulary_of(vendor);
+  const Occupancy best = estimate({.block = kernel.block});
+  throw InputError(
+      text("no kernel reaches that with blocks of {} threads on {}: the most is {} ({} "
+           "{}s per {}), limited by {}",
+           kernel.block, question.chip.name, counted(best.blocks_per_cu, "block"),
+           decimal(best.waves_per_simd()), words.wave, words.simd,
+           joined(limiter_names(best, vendor), " and ")));
+}
+
+DeviceTotal total_of(const PredictQuestion &question, const Occupancy &occupancy) {
+  const Chip &chip = question.chip;
+  const Mode mode = question.kernel.mode;
+  return {.on_these_streams = on_device(chip, occupancy, mode, question.streams),
+          .on_every_queue = on_device(chip, occupancy, mode, chip.hardware_queues),
+          .queue_limit_is_unknown = chip.architecture.waves_per_engine_per_queue && !chip.engines};
+}
+
+std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &kernel) {
+  std::vector<Prediction::Step> steps;
+  for (const Kernel &budget : ladder_of(estimate, kernel)) {
+    steps.push_back({budget, estimate(budget)});
+  }
+  return steps;
+}
+
+} // namespace
+
+PredictAnswer answer_to(const PredictQuestion &question) {
+  const Calculator &calculator = *question.calculator;
+  const std::optional<Estimator> estimate =
+      calculator.set_up_for(question.chip, question.kernel.mode);
+  if (!estimate) {
+    throw InputError(text("{} does not cover {}, so it has no answer", calculator.name,
+                          question.chip.architecture.target));
+  }
+  PredictAnswer answer{estimate->architecture()};
+  const Architecture &limits = answer.limits;
+
+  Kernel kernel = question.kernel;
+  const bool block_is_open = kernel.block == 0;
+  if (block_is_open) {
+    // One wave for each SIMD makes a block the same as a wave per SIMD.
+    kernel.block = std::min(limits.simds_per_cu * limits.wave_size, limits.threads_per_block);
+  }
+  require_possible(limits, kernel);
+  if (question.wants_limits) {
+    answer.ladder = steps_of(*estimate, kernel);
+  }
+  if (question.wanted_blocks_per_cu || question.wanted_waves_per_simd) {
+    answer.budget = budget_of(*estimate, question, kernel);
+    kernel = answer.budget->kernel;
+  } else if (block_is_open) {
+    answer.block_sizes = choose_block(*estimate, question, kernel);
+  }
+
+  answer.prediction = prediction_for(*estimate, kernel);
+  const Occupancy &occupancy = answer.prediction.occupancy;
+  if (!estimate->is_an_answer(occupancy)) {
+    throw InputError(text("{} has no answer: it fails where it believes that no wave's VGPRs fit",
+                          calculator.name));
+  }
+  if (calculator.name == "llvm-22") {
+    answer.compiler_waves_per_simd = compiler_waves_per_simd(occupancy);
+  }
+  if (question.chip.cus != 0) {
+    answer.device = total_of(question, occupancy);
+  }
+  return answer;
+}
+
+} // namespace residency

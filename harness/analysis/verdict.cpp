@@ -1,0 +1,133 @@
+#include "analysis/verdict.hpp"
+
+#include "model/device_fill.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace residency {
+namespace {
+
+/// The counter both under-fills and overshoots a little.
+bool is_near(const Evidence &seen, long long expected_waves) {
+  const long long difference = std::abs(seen.waves - expected_waves);
+  return seen.request.probe == Probe::counter ? 100 * difference <= expected_waves
+                                              : difference == 0;
+}
+
+long long waves_on_full_cus(const Evidence &seen, double blocks_per_cu) {
+  return std::llround(blocks_per_cu * seen.cus * seen.waves_per_block);
+}
+
+bool held_more_than(const Evidence &seen, double blocks_per_cu) {
+  if (seen.blocks_per_cu) {
+    return seen.blocks_per_cu->most > blocks_per_cu;
+  }
+  const long long most_waves = waves_on_full_cus(seen, blocks_per_cu);
+  return seen.waves > most_waves && !is_near(seen, most_waves);
+}
+
+/// The fewest blocks that placement can leave on a CU, if it can matter and the claim is within its
+/// range. An H100 loses nothing to it.
+std::optional<int> floor_below(double claimed, const Chip &chip,
+                               const std::optional<Occupancy> &model) {
+  if (!model || chip.architecture.vendor == Vendor::nvidia || claimed > model->blocks_per_cu) {
+    return std::nullopt;
+  }
+  const int floor = placement_floor(*model);
+  return floor < claimed ? std::optional{floor} : std::nullopt;
+}
+
+Verdict verdict_by_cu(Span held, double claimed, std::optional<int> floor) {
+  if (held.least == claimed) {
+    return Verdict::exact;
+  }
+  if (floor && held.least >= *floor) {
+    return Verdict::placement;
+  }
+  const bool is_fullest_right = held.most >= (floor ? *floor : claimed);
+  return is_fullest_right ? Verdict::unfilled : Verdict::wrong;
+}
+
+Verdict verdict_by_total(const Evidence &seen, const Chip &chip, double claimed,
+                         std::optional<int> floor) {
+  const long long expected = waves_on_device(seen, chip, claimed);
+  const bool one_more_would_show = waves_on_device(seen, chip, claimed + 1) > expected;
+  if (is_near(seen, expected) && !one_more_would_show) {
+    return Verdict::lower_bound;
+  }
+  // A device that goes past the queue limit is no fault of a calculator.
+  for (const long long waves : {expected, waves_on_full_cus(seen, claimed)}) {
+    if (is_near(seen, waves)) {
+      return seen.waves == waves ? Verdict::exact : Verdict::close;
+    }
+  }
+  const bool is_in_range = floor && seen.waves >= waves_on_device(seen, chip, *floor);
+  return is_in_range ? Verdict::placement : Verdict::wrong;
+}
+
+} // namespace
+
+Evidence shape_of(const Request &request, const DeviceIdentity &device, const Settings &settings) {
+  Evidence seen{.request = request,
+                .waves_per_block = waves_per_block(device, request.kernel),
+                .cus = cus_in(device, request.kernel.mode)};
+  if (const std::optional<int> grid = fixed_grid(settings, request)) {
+    seen.launched_blocks = *grid * std::min(request.streams, device.hardware_queues);
+  }
+  return seen;
+}
+
+std::optional<Evidence> evidence_of(const Point &point, const DeviceIdentity &device,
+                                    const Settings &settings) {
+  if (!point.can_judge()) {
+    return std::nullopt;
+  }
+  Evidence seen = shape_of(point.request, device, settings);
+  seen.waves = point.waves();
+  seen.saturated = point.saturated();
+  if (const Locations *locations = point.locations()) {
+    seen.blocks_per_cu = {locations->blocks_per_cu.min(), locations->blocks_per_cu.max()};
+    if (!locations->waves_by_engine.empty()) {
+      const auto [least, most] = std::ranges::minmax(locations->waves_by_engine);
+      seen.waves_per_engine = {least, most};
+    }
+  }
+  return seen;
+}
+
+long long waves_on_device(const Evidence &seen, const Chip &chip, double blocks_per_cu) {
+  double blocks = blocks_on_device(chip, blocks_per_cu, seen.waves_per_block, seen.request);
+  if (seen.launched_blocks) {
+    blocks = std::min<double>(blocks, *seen.launched_blocks);
+  }
+  return std::llround(blocks * seen.waves_per_block);
+}
+
+bool is_held_by_queues(const Evidence &seen, const Chip &chip) {
+  const std::optional<int> blocks =
+      blocks_per_engine(chip, seen.waves_per_block, seen.request.streams);
+  if (!blocks || seen.waves == 0) {
+    return false;
+  }
+  const long long engine_waves = 1LL * *blocks * seen.waves_per_block;
+  return is_near(seen, engine_waves * chip.engines.value_or(1));
+}
+
+Verdict verdict_of(const Evidence &seen, const Chip &chip, double claimed_blocks_per_cu,
+                   const std::optional<Occupancy> &model) {
+  if (seen.waves == 0) {
+    return claimed_blocks_per_cu == 0 ? Verdict::exact : Verdict::wrong;
+  }
+  if (held_more_than(seen, claimed_blocks_per_cu)) {
+    return Verdict::wrong;
+  }
+  if (!seen.saturated || is_held_by_queues(seen, chip)) {
+    return Verdict::lower_bound;
+  }
+  const std::optional<int> floor = floor_below(claimed_blocks_per_cu, chip, model);
+  return seen.blocks_per_cu ? verdict_by_cu(*seen.blocks_per_cu, claimed_blocks_per_cu, floor)
+                            : verdict_by_total(seen, chip, claimed_blocks_per_cu, floor);
+}
+
+} // namespace residency

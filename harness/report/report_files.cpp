@@ -1,0 +1,125 @@
+#include "report/report_files.hpp"
+
+#include "report/text/results_csv.hpp"
+#include "report/web/result_report.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/output_plan.hpp"
+#include "util/text.hpp"
+
+#include <filesystem>
+#include <istream>
+
+namespace residency {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Form { markdown, html, csv, site };
+
+Form form_of(const std::string &output) {
+  const std::string extension = lower_case(fs::path{output}.extension().string());
+  if (output.empty() || (is_stream(output) && extension.empty())) {
+    return Form::markdown;
+  }
+  if (output.ends_with('/') || fs::is_directory(output) || extension.empty()) {
+    return Form::site;
+  }
+  if (extension == ".md") {
+    return Form::markdown;
+  }
+  if (extension == ".html") {
+    return Form::html;
+  }
+  if (extension == ".csv") {
+    return Form::csv;
+  }
+  throw InputError(
+      text("-o ends in .html, .md or .csv, or in / for a site, not {}", in_quotes(extension)));
+}
+
+/// The plots' folder, as a link in `output` must name it.
+std::string link_to(const std::string &svg_folder, const std::string &output) {
+  if (svg_folder.empty() || is_stream(output)) {
+    return svg_folder;
+  }
+  return fs::relative(svg_folder, fs::absolute(output).parent_path());
+}
+
+bool is_by_report(const std::string &path) {
+  constexpr std::size_t enough_bytes = 1024;
+  std::string start(enough_bytes, '\0');
+  open_text(path)->read(start.data(), std::ssize(start));
+  return is_report_page(start) || is_figure_file(start);
+}
+
+std::vector<const Result *> results_of(const std::vector<NamedResult> &named) {
+  std::vector<const Result *> results(named.size());
+  std::ranges::transform(named, results.begin(),
+                         [](const NamedResult &each) { return &each.result; });
+  return results;
+}
+
+} // namespace
+
+void require_known_form(const ReportPlaces &places) { form_of(places.output); }
+
+std::string report_markdown(const std::vector<NamedResult> &named,
+                            const std::optional<Chip> &constants) {
+  return result_report(results_of(named), constants).markdown("");
+}
+
+std::vector<std::string> write_report(const std::vector<NamedResult> &named,
+                                      const std::optional<Chip> &constants,
+                                      const ReportPlaces &places,
+                                      std::vector<std::string> other_inputs) {
+  const std::string &output = places.output;
+  const std::string &svg_folder = places.svg_folder;
+  const Form form = form_of(output);
+  const std::vector<const Result *> results = results_of(named);
+  const bool needs_document = !svg_folder.empty() || form == Form::markdown || form == Form::html;
+  const Document document = needs_document ? result_report(results, constants) : Document{""};
+
+  std::ranges::transform(named, std::back_inserter(other_inputs), &NamedResult::path);
+  // Every file is checked before any is written.
+  OutputPlan plan{std::move(other_inputs)};
+  std::vector<std::pair<std::string, std::string>> files;
+  const auto add_to_folder = [&](const fs::path &folder, const std::string &name,
+                                 std::string contents) {
+    fs::create_directories(folder);
+    plan.add_implied(folder / name, "report", is_by_report);
+    files.emplace_back(folder / name, std::move(contents));
+  };
+  const auto add_output = [&](std::string contents) {
+    plan.add_named(output);
+    files.emplace_back(output, std::move(contents));
+  };
+  if (!svg_folder.empty()) {
+    for (const Figure &figure : document.all_figures()) {
+      add_to_folder(svg_folder, figure.name + ".svg", figure.svg(true));
+    }
+  }
+  if (form == Form::site) {
+    for (auto &[name, page] : site_pages(results, constants)) {
+      add_to_folder(output, name, std::move(page));
+    }
+  } else if (form == Form::html) {
+    add_output(document.html());
+  } else if (form == Form::csv) {
+    add_output(results_csv(results, constants));
+  } else if (!output.empty()) {
+    add_output(document.markdown(link_to(svg_folder, output)));
+  }
+  if (files.empty()) {
+    throw InputError("there is nothing to plot: no two points differ along just one axis");
+  }
+
+  std::vector<std::string> written;
+  for (const auto &[path, contents] : files) {
+    write_output(path, contents);
+    written.push_back(path);
+  }
+  return written;
+}
+
+} // namespace residency

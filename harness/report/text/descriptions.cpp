@@ -1,0 +1,140 @@
+#include "report/text/descriptions.hpp"
+
+#include "report/text/table.hpp"
+#include "result/point_key.hpp"
+#include "util/text.hpp"
+
+namespace residency {
+
+std::string headline(const Result &result) {
+  const DeviceIdentity &device = result.device;
+  const std::string what =
+      text("{} ({}, {})", device.name, device.target, counted(device.cus, name_of(device.unit)));
+  switch (result.origin) {
+  case Origin::simulated:
+    return text("SIMULATED {}: not a measurement", what);
+  case Origin::imported:
+    return text("{}, imported{}{}", what, result.credit.empty() ? "" : " from ", result.credit);
+  case Origin::measured:
+    break;
+  }
+  return text("{}, measured with {}", what, result.software.runtime);
+}
+
+std::string refusals_sentence(const Result &result) {
+  const std::ptrdiff_t refused = refused_by_runtime(result);
+  return refused == 0 ? ""
+                      : text("{} of the {} never launched, because the runtime refused. A "
+                             "prediction of no blocks is exact there.\n",
+                             refused, counted(std::ssize(result.points), "point"));
+}
+
+std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result) {
+  const Software &software = result.software;
+  std::vector<std::pair<std::string, std::string>> parts{
+      {"origin", std::string{name_of(result.origin)}},
+      {"credit", result.credit},
+      {"device", result.device.name},
+      {"target", result.device.target},
+      {"units", counted(result.device.cus, name_of(result.device.unit))},
+      {"date", result.date},
+      {"suite", result.suite},
+      {"points", unless_zero(std::ssize(result.points))},
+      {"points that the runtime refused", unless_zero(refused_by_runtime(result))},
+      {"points not yet measured", unless_zero(std::ssize(result.pending))},
+      {"CU mask", result.settings.cu_mask},
+      {"runtime", software.runtime},
+      {"driver", software.driver},
+      {"compiler", software.compiler},
+      {"residency", software.residency},
+      {"probe hash", software.probe_hash}};
+  std::erase_if(parts, [](const auto &part) { return part.second.empty(); });
+  parts.insert(parts.end(), software.environment.begin(), software.environment.end());
+  return parts;
+}
+
+void write_request(JsonWriter &json, const DeviceIdentity &device, const Request &request) {
+  const PointKey key = key_of(device, request);
+  for (std::size_t index = 0; index < key.size(); ++index) {
+    const Axis &axis = all_axes.at(index);
+    if (axis.is_switch) {
+      json.member(axis.key, key.at(index) != 0);
+    } else {
+      json.member(axis.key, key.at(index));
+    }
+  }
+}
+
+std::string mode_text(Mode mode) {
+  std::vector<std::string> parts;
+  if (mode.wave_size != 0) {
+    parts.push_back(text("wave{}", mode.wave_size));
+  }
+  if (mode.cu_mode) {
+    parts.emplace_back("CU");
+  }
+  return joined(parts, " ");
+}
+
+std::vector<std::string> request_headings(Vendor vendor) {
+  std::vector<std::string> headings;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode) {
+      headings.emplace_back(axis.words(vendor).heading);
+    }
+  }
+  headings.emplace_back("<mode");
+  return headings;
+}
+
+std::vector<std::string> request_cells(const Request &request) {
+  std::vector<std::string> cells;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode) {
+      cells.push_back(unless_zero(axis.of(request)));
+    }
+  }
+  cells.push_back(mode_text(request.kernel.mode));
+  return cells;
+}
+
+std::string request_text(const Request &request, Vendor vendor) {
+  std::vector<std::string> parts;
+  for (const Axis &axis : all_axes) {
+    if (axis.kind != AxisKind::mode && axis.of(request) != 0) {
+      parts.push_back(counted(axis.of(request), axis.words(vendor).unit));
+    }
+  }
+  if (request.kernel.mode != Mode{}) {
+    parts.push_back(mode_text(request.kernel.mode) + " mode");
+  }
+  if (request.probe == Probe::counter) {
+    parts.emplace_back("counter probe");
+  }
+  return joined(parts);
+}
+
+std::string measured_text(const Point &point, const Judge &judge) {
+  if (point.status() != Status::ok) {
+    return point.status() == Status::unlaunchable ? "0" : "-";
+  }
+  if (const Locations *locations = point.locations()) {
+    return span_text(locations->blocks_per_cu.min(), locations->blocks_per_cu.max());
+  }
+  return decimal(judge.mean_blocks_per_cu(point));
+}
+
+std::string constants_sentence(const Result &result, const Judge &judge) {
+  const std::optional<GivenConstants> &given = judge.given_constants();
+  if (!given) {
+    return {};
+  }
+  if (given->are_used) {
+    return text("The model's constants for {} are those of the architecture file {}.\n",
+                result.device.target, in_quotes(given->name));
+  }
+  return text("The architecture file {} has the target {}, so it was not used for {}.\n",
+              in_quotes(given->name), given->target, result.device.target);
+}
+
+} // namespace residency

@@ -1,0 +1,253 @@
+#include "report/text/inspection_output.hpp"
+
+#include "report/text/prediction_output.hpp"
+#include "report/text/table.hpp"
+#include "util/escape.hpp"
+#include "util/files.hpp"
+#include "util/json_writer.hpp"
+#include "util/parallel.hpp"
+
+#include <map>
+#include <set>
+
+namespace residency {
+namespace {
+
+using Entry = Inspection::Entry;
+
+/// A row comes in three parts, each of which many rows share, and so is rendered once.
+template <class OfName, class OfObject, class OfFinding, class AddRow>
+void for_each_row(const Inspection &inspection, OfName of_name, OfObject of_object,
+                  OfFinding of_finding, AddRow add_row) {
+  const auto all_of = [](const auto &items, auto describe) {
+    std::vector<decltype(describe(items.front()))> parts(items.size());
+    for_each_index(items.size(), [&](std::size_t index) { parts[index] = describe(items[index]); });
+    return parts;
+  };
+  const std::vector<ScannedObject> &scanned = inspection.scan.objects;
+  const auto names = all_of(inspection.names, of_name);
+  const auto objects = all_of(scanned, of_object);
+  const auto findings = all_of(inspection.findings, of_finding);
+  for (const Entry &entry : inspection.entries) {
+    add_row(names[entry.name], objects[entry.object - scanned.data()], findings[entry.finding]);
+  }
+}
+
+JsonMembers name_members(const Inspection::Name &name) {
+  return JsonWriter::members_of([&](JsonWriter &json) {
+    json.member("name", name.demangled);
+    json.member("symbol", name.symbol);
+  });
+}
+
+JsonMembers object_members(const ScannedObject &object) {
+  return JsonWriter::members_of([&](JsonWriter &json) {
+    json.member("file", object.file);
+    json.member("target", object.target);
+    json.member("features", object.features);
+  });
+}
+
+JsonMembers finding_members(const Inspection::Finding &finding) {
+  const Kernel &stated = finding.example->stated;
+  Json tree = prediction_json(finding.prediction);
+  tree.erase("target");
+  tree["scratch"] = finding.example->scratch_bytes;
+  tree["metadata"] = {{"vgprs", stated.vgprs}, {"agprs", stated.agprs}, {"sgprs", stated.sgprs}};
+  tree["notes"] = finding.notes;
+  return JsonWriter::members_of([&](JsonWriter &json) { json.members(tree); });
+}
+
+Json changes_json(const Inspection &inspection, const SinceBaseline &since) {
+  Json changes = Json::array();
+  for (const auto &[before, after] : since.changes.changes) {
+    changes.push_back({{"name", inspection.names[after->name].demangled},
+                       {"target", after->object->target},
+                       {"before", prediction_json(since.before->prediction_of(*before))},
+                       {"after", prediction_json(inspection.prediction_of(*after))}});
+  }
+  return {{"changes", changes}, {"added", since.changes.added}, {"removed", since.changes.removed}};
+}
+
+std::vector<std::string> all_notes(const Inspection::Finding &finding) {
+  const Prediction &prediction = finding.prediction;
+  std::vector<std::string> notes = finding.notes;
+  if (!prediction.occupancy.launchable()) {
+    notes.insert(notes.begin(), "cannot launch: " + prediction.why_unlaunchable);
+  }
+  for (const std::string &doubt : prediction.doubts) {
+    notes.push_back("uncertain: " + doubt);
+  }
+  return notes;
+}
+
+/// Template arguments can run to thousands of letters.
+std::string short_name(std::string_view name) {
+  return shortened(name.substr(name.starts_with("void ") ? 5 : 0), 100);
+}
+
+std::string target_of(const Entry &entry) { return entry.object->target + entry.object->features; }
+
+std::string resources_text(const Kernel &kernel) {
+  return text("{} threads, {}{} VGPRs, {} SGPRs, {} LDS", kernel.block, kernel.vgprs,
+              kernel.agprs > 0 ? text("+{}", kernel.agprs) : "", kernel.sgprs, kernel.lds_bytes);
+}
+
+} // namespace
+
+void print_inspection_json(const Inspection &inspection, const SinceBaseline *since) {
+  constexpr auto lines = JsonWriter::Layout::item_per_line;
+  JsonWriter json{print};
+  const auto write_kernel = [&](const auto &...parts) {
+    json.object([&] { (json.members(parts), ...); });
+  };
+  const auto write_kernels = [&] {
+    for_each_row(inspection, name_members, object_members, finding_members, write_kernel);
+  };
+  const auto write_members = [&] {
+    json.member("problems", inspection.scan.problems);
+    if (since != nullptr) {
+      json.members(changes_json(inspection, *since));
+    }
+    json.key("kernels").list(write_kernels, lines);
+  };
+  json.object(write_members, lines);
+}
+
+void print_inspection_csv(const Inspection &inspection) {
+  print("name,symbol,file,target,features,unit,block,vgprs,agprs,sgprs,lds,scratch,wave_size,"
+        "launchable,"
+        "blocks_per_cu,blocks_per_cu_min,waves_per_cu,waves_per_simd,limiters,next_step,notes\n");
+  std::string piece;
+  const auto add_row = [&](const std::string &name, const std::string &object,
+                           const std::string &finding) {
+    piece.append(name).append(object).append(finding);
+    if (piece.size() > mebibyte / 4) {
+      print(piece);
+      piece.clear();
+    }
+  };
+  for_each_row(
+      inspection,
+      [](const Inspection::Name &name) {
+        return text("{},{},", csv_cell(name.demangled), csv_cell(name.symbol));
+      },
+      [](const ScannedObject &object) {
+        return text("{},{},{},", csv_cell(object.file), csv_cell(object.target),
+                    csv_cell(object.features));
+      },
+      [](const Inspection::Finding &finding) {
+        const Prediction &prediction = finding.prediction;
+        const Kernel &kernel = prediction.kernel;
+        const Occupancy &occupancy = prediction.occupancy;
+        return text("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", name_of(prediction.unit),
+                    kernel.block, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.lds_bytes,
+                    finding.example->scratch_bytes, kernel.mode.wave_size, occupancy.launchable(),
+                    occupancy.blocks_per_cu, occupancy.blocks_per_cu_min, occupancy.waves_per_cu(),
+                    occupancy.waves_per_simd(), joined(limiter_names(occupancy), "+"),
+                    next_step_text(prediction), csv_cell(joined(all_notes(finding), "; ")));
+      },
+      add_row);
+  print(piece);
+}
+
+std::string kernel_table(const Inspection &inspection, std::span<const Entry> entries) {
+  Table table{{"<target", "block", "vgprs", "agprs", "sgprs", "lds", "blocks", "waves/SIMD",
+               "<limiter", "<next step", "<note", "<kernel"}};
+  std::map<std::string, std::size_t> note_numbers;
+  std::string footnotes;
+  for (const Entry &entry : entries) {
+    const Inspection::Finding &finding = inspection.findings[entry.finding];
+    const Kernel &kernel = finding.prediction.kernel;
+    const Occupancy &occupancy = finding.prediction.occupancy;
+    std::vector<std::size_t> numbers;
+    for (const std::string &note : all_notes(finding)) {
+      const auto [known, is_new] = note_numbers.emplace(note, note_numbers.size() + 1);
+      footnotes += is_new ? text("  [{}] {}\n", known->second, note) : "";
+      numbers.push_back(known->second);
+    }
+    table.add({target_of(entry), std::to_string(kernel.block), std::to_string(kernel.vgprs),
+               kernel.agprs == 0 ? "" : std::to_string(kernel.agprs), std::to_string(kernel.sgprs),
+               std::to_string(kernel.lds_bytes),
+               span_text(occupancy.blocks_per_cu_min, occupancy.blocks_per_cu),
+               decimal(occupancy.waves_per_simd()), joined(limiter_names(occupancy), "+"),
+               next_step_text(finding.prediction),
+               numbers.empty() ? "" : text("[{}]", joined(numbers, ",")),
+               short_name(inspection.names[entry.name].demangled)});
+  }
+  return table.plain() + footnotes;
+}
+
+std::string inspection_summary(const Inspection &inspection) {
+  std::map<std::string, std::vector<const Prediction *>> by_target;
+  for (const Entry &entry : inspection.entries) {
+    by_target[target_of(entry)].push_back(&inspection.prediction_of(entry));
+  }
+  Table table{{"<target", "kernels", "lowest waves/SIMD", "median", "slot-limited", "vgprs",
+               "sgprs", "lds", "barriers"}};
+  for (const auto &[target, predictions] : by_target) {
+    std::array<int, all_resources.size()> limited{};
+    for (const Prediction *prediction : predictions) {
+      ++limited.at(static_cast<std::size_t>(prediction->occupancy.limiters().front()));
+    }
+    std::vector<std::string> row{
+        target, std::to_string(predictions.size()),
+        decimal(predictions.front()->occupancy.waves_per_simd()),
+        decimal(predictions[predictions.size() / 2]->occupancy.waves_per_simd())};
+    std::ranges::transform(limited, std::back_inserter(row),
+                           [](int count) { return std::to_string(count); });
+    table.add(std::move(row));
+  }
+
+  // One row for each function, since its instantiations and targets tend to fare alike.
+  const auto first_functions = [&](const std::vector<Entry> &entries) {
+    constexpr std::size_t shown = 10;
+    std::set<std::string_view> functions;
+    std::vector<Entry> rows;
+    for (auto entry = entries.begin(); entry != entries.end() && rows.size() < shown; ++entry) {
+      const std::string_view name = inspection.names[entry->name].demangled;
+      // An anonymous namespace starts with a parenthesis too.
+      const std::size_t anonymous = name.find("namespace)");
+      if (functions
+              .insert(name.substr(
+                  0, name.find_first_of("<(", anonymous < name.find('<') ? anonymous : 0)))
+              .second) {
+        rows.push_back(*entry);
+      }
+    }
+    return kernel_table(inspection, rows);
+  };
+  std::vector<Entry> misses;
+  std::ranges::copy_if(inspection.entries, std::back_inserter(misses), [&](const Entry &entry) {
+    return inspection.prediction_of(entry).next.has_value();
+  });
+  std::ranges::stable_sort(misses, {}, [&](const Entry &entry) {
+    return inspection.prediction_of(entry).distance_to_next();
+  });
+  const std::string summary =
+      text("{}\nThe lowest occupancy:\n{}{}", table.plain(), first_functions(inspection.entries),
+           misses.empty() ? "" : "\nThe nearest misses:\n" + first_functions(misses));
+  return summary +
+         text("\n--all, --csv and --json list all {} kernels.\n", inspection.entries.size());
+}
+
+std::string changes_text(const Inspection &after, const SinceBaseline &since) {
+  Table table{{"<change", "<waves/SIMD", "<target", "<before", "<after", "<kernel"}};
+  int lost = 0;
+  for (const auto &[old_entry, new_entry] : since.changes.changes) {
+    const Prediction &then = since.before->prediction_of(*old_entry);
+    const Prediction &now = after.prediction_of(*new_entry);
+    const bool is_loss = now.occupancy.waves_per_simd() < then.occupancy.waves_per_simd();
+    lost += is_loss ? 1 : 0;
+    table.add({is_loss ? "lost" : "gained",
+               text("{} -> {}", decimal(then.occupancy.waves_per_simd()),
+                    decimal(now.occupancy.waves_per_simd())),
+               target_of(*new_entry), resources_text(then.kernel), resources_text(now.kernel),
+               short_name(after.names[new_entry->name].demangled)});
+  }
+  return text("{}{} lost a step and {} gained one; {} added and {} removed.\n",
+              table.empty() ? "" : table.plain() + '\n', counted(lost, "kernel"),
+              std::ssize(since.changes.changes) - lost, since.changes.added, since.changes.removed);
+}
+
+} // namespace residency

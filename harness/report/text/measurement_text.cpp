@@ -1,0 +1,140 @@
+#include "report/text/measurement_text.hpp"
+
+#include "analysis/score.hpp"
+#include "report/text/descriptions.hpp"
+#include "report/text/table.hpp"
+#include "util/text.hpp"
+
+#include <set>
+
+namespace residency {
+namespace {
+
+std::string notes_on(const Point &point, const Vocabulary &words) {
+  const Totals *totals = point.totals();
+  if (totals == nullptr) {
+    return text("{}: {}", name_of(point.status()), point.reason());
+  }
+  std::vector<std::string> notes;
+  if (!totals->saturated) {
+    notes.emplace_back("unsaturated");
+  }
+  for (const Mark mark : totals->marks) {
+    if (mark == Mark::varies && !totals->repeat_waves.empty()) {
+      const auto [least, most] = std::ranges::minmax(totals->repeat_waves);
+      notes.push_back(text("varies: {} {}s", span_text(least, most), words.wave));
+    } else if (mark == Mark::absent_streams && point.census() != nullptr) {
+      const int streams = point.request.streams;
+      const auto absent = std::ranges::count(point.census()->waves_by_stream, 0);
+      notes.push_back(text("{} of {} streams resident", streams - absent, streams));
+    } else if (mark != Mark::no_locations) {
+      notes.emplace_back(name_of(mark));
+    }
+  }
+  return joined(notes);
+}
+
+std::string marked(const std::string &answer, const Judge &judge, const std::optional<Trial> &trial,
+                   double blocks_per_cu) {
+  constexpr auto signs = std::to_array<std::string_view>({" ", "~", "~", "~", "?", "!"});
+  static_assert(signs.size() == names_of(Verdict{}).size());
+  const Verdict verdict = trial ? judge.verdict(*trial, blocks_per_cu) : Verdict::exact;
+  return text("{} {}", answer, signs.at(static_cast<std::size_t>(verdict)));
+}
+
+std::vector<std::string> row_of(const Point &point, const Judge &judge, Vendor vendor) {
+  const std::optional<Trial> trial = judge.trial_of(point);
+  std::string model;
+  std::string limiter;
+  if (const std::optional<Occupancy> occupancy = judge.model_of(point.request)) {
+    const std::string range = span_text(occupancy->blocks_per_cu_min, occupancy->blocks_per_cu);
+    model = marked(range, judge, trial, occupancy->blocks_per_cu);
+    limiter = judge.limiter_text(point.request, *occupancy, vendor);
+  }
+  std::string runtime;
+  if (const std::optional<int> blocks = point.runtime_blocks_per_cu) {
+    runtime = marked(std::to_string(*blocks), judge, trial, *blocks);
+  }
+  const std::string waves = point.status() == Status::ok ? std::to_string(point.waves()) : "-";
+  std::vector<std::string> row = request_cells(point.request);
+  row.insert(row.end(), {waves, measured_text(point, judge), model, runtime, limiter,
+                         notes_on(point, vocabulary_of(vendor))});
+  return row;
+}
+
+std::string agreement_sentence(std::string_view who, const Score &score) {
+  if (score.answered() == 0) {
+    return {};
+  }
+  std::string sentence = text("{} is exact on {} of {}", who, score.count(Verdict::exact),
+                              counted(score.answered(), "point"));
+  const auto add_if_any = [&](std::string_view how, int points) {
+    if (points > 0) {
+      sentence += text(", {} on {}", how, points);
+    }
+  };
+  add_if_any("near (~)", score.count(Verdict::close) + score.count(Verdict::placement) +
+                             score.count(Verdict::unfilled));
+  add_if_any("neither confirmed nor refuted (?)", score.count(Verdict::lower_bound));
+  add_if_any("and wrong (!)", score.count(Verdict::wrong));
+  return sentence + ".\n";
+}
+
+std::set<std::string> footnotes_of(const Result &result, const Judge &judge) {
+  const DeviceIdentity &device = result.device;
+  const Architecture &record = judge.chip().architecture;
+  std::set<std::string> footnotes;
+  for (const Point &point : result.points) {
+    const Kernel &kernel = point.request.kernel;
+    if (!record.doubts.empty() && judge.model_of(point.request)) {
+      for (const std::string &doubt : doubts_about(in_mode(record, kernel.mode), kernel)) {
+        footnotes.insert(text("Uncertain: {}.\n", doubt));
+      }
+    }
+    if (point.has(Mark::no_locations)) {
+      footnotes.insert(
+          text("Some figures per {} are means: {}.\n", name_of(device.unit), point.reason()));
+    } else if (point.request.probe == Probe::counter) {
+      footnotes.insert("The counter gives only a total, so its figures are means.\n");
+    }
+    if (kernel.mode.cu_mode) {
+      footnotes.insert("Rows in CU mode are per CU, not per WGP.\n");
+    }
+  }
+  if (device.advertised.cus) {
+    footnotes.insert(text("The runtime reports {}, but waves ran on {}.\n",
+                          counted(*device.advertised.cus, name_of(device.unit)), device.cus));
+  }
+  if (!judge.has_record()) {
+    const char *remedy =
+        device.vendor == Vendor::other ? "" : " `residency characterise` can make one.";
+    footnotes.insert(text("The model has no record for {}.{}\n", device.target, remedy));
+  }
+  return footnotes;
+}
+
+} // namespace
+
+std::string measurement_text(const Result &result, const Judge &judge) {
+  const Vendor vendor = result.device.vendor;
+  const std::string waves = text("{}s", vocabulary_of(vendor).wave);
+  const std::string found = result.origin == Origin::simulated ? "simulated" : "measured";
+  std::vector<std::string> headings = request_headings(vendor);
+  headings.insert(headings.end(), {waves, found, "model  ", "runtime  ", "<limiter", "<notes"});
+  Table table{headings};
+  for (const Point &point : result.points) {
+    table.add(row_of(point, judge, vendor));
+  }
+
+  std::string lines = headline(result) + '\n';
+  lines += text("{} are for the whole device; {} and predicted figures are blocks per {}.\n\n",
+                capitalised(waves), found, name_of(result.device.unit));
+  lines += table.plain() + '\n';
+  lines += agreement_sentence("The model", score_of(the_model().name, result, judge));
+  lines += agreement_sentence("The runtime", score_of(runtime_name, result, judge));
+  lines += refusals_sentence(result);
+  lines += constants_sentence(result, judge);
+  return lines + joined(footnotes_of(result, judge), "");
+}
+
+} // namespace residency

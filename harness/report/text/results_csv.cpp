@@ -1,0 +1,59 @@
+#include "report/text/results_csv.hpp"
+
+#include "analysis/judge.hpp"
+#include "result/point_key.hpp"
+#include "util/escape.hpp"
+#include "util/text.hpp"
+
+namespace residency {
+namespace {
+
+/// Waves, blocks, the least and most on a CU, and the runtime's answer.
+std::string observed_cells(const Point &point) {
+  const Totals *totals = point.totals();
+  const Locations *locations = point.locations();
+  const std::string counts = totals != nullptr ? text("{},{}", totals->waves, totals->blocks) : ",";
+  const std::string per_cu = locations != nullptr ? text("{},{}", locations->blocks_per_cu.min(),
+                                                         locations->blocks_per_cu.max())
+                                                  : ",";
+  const std::string runtime =
+      point.runtime_blocks_per_cu ? std::to_string(*point.runtime_blocks_per_cu) : "";
+  return text("{},{},{}", counts, per_cu, runtime);
+}
+
+/// The model's blocks, its waves on the device, its limiter and its verdict.
+std::string model_cells(const Point &point, const Judge &judge) {
+  const std::optional<Occupancy> model = judge.model_of(point.request);
+  if (!model) {
+    return ",,,";
+  }
+  const std::optional<Trial> trial = judge.trial_of(point);
+  return text("{},{},{},{}", model->blocks_per_cu,
+              judge.device_waves(point.request, model->blocks_per_cu),
+              judge.limiter_text(point.request, *model),
+              trial ? name_of(judge.verdict(*trial, model->blocks_per_cu)) : "");
+}
+
+} // namespace
+
+std::string results_csv(const std::vector<const Result *> &results,
+                        const std::optional<Chip> &constants) {
+  std::string csv = text("device,target,origin,probe,{},status,saturated,"
+                         "waves,blocks,blocks_per_cu_min,blocks_per_cu_max,runtime_blocks_per_cu,"
+                         "model_blocks_per_cu,model_waves,limiter,verdict\n",
+                         joined(key_headings(), ","));
+  for (const Result *result : results) {
+    const DeviceIdentity &device = result->device;
+    const Judge judge{*result, constants};
+    const std::string start =
+        text("{},{},{}", csv_cell(device.name), csv_cell(device.target), name_of(result->origin));
+    for (const Point &point : result->points) {
+      csv += text("{},{},{},{},{},{},{}\n", start, name_of(point.request.probe),
+                  joined(key_of(device, point.request), ","), name_of(point.status()),
+                  point.saturated(), observed_cells(point), model_cells(point, judge));
+    }
+  }
+  return csv;
+}
+
+} // namespace residency

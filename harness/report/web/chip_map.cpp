@@ -1,0 +1,76 @@
+#include "report/text/descriptions.hpp"
+#include "report/web/plots.hpp"
+#include "util/text.hpp"
+
+#include <utility>
+
+namespace residency {
+namespace {
+
+constexpr int cell_size = 22;
+constexpr int label_width = 68;
+constexpr int cells_per_row = 18;
+
+/// A full device whose CUs differ shows most. Otherwise any full one does.
+const Point *point_to_map(const Result &result, std::size_t cus) {
+  const Point *chosen = nullptr;
+  for (const Point &point : result.points) {
+    if (!point.is_sound() || point.locations() == nullptr || point.request.kernel.mode.cu_mode ||
+        !point.saturated()) {
+      continue;
+    }
+    if (point.locations()->blocks_by_cu.size() == cus) {
+      return &point;
+    }
+    chosen =
+        chosen == nullptr && point.locations()->blocks_per_cu.bins.size() == 1 ? &point : chosen;
+  }
+  return chosen;
+}
+
+} // namespace
+
+std::optional<Figure> chip_map(const Subject &subject, std::string name) {
+  const DeviceIdentity &device = subject.result->device;
+  std::size_t cus = 0;
+  for (const Engine &engine : device.topology) {
+    cus += engine.cus.size();
+  }
+  const Point *point = point_to_map(*subject.result, cus);
+  if (cus == 0 || point == nullptr || point->locations() == nullptr) {
+    return std::nullopt;
+  }
+  const Locations &locations = *point->locations();
+  const std::string_view unit = name_of(device.unit);
+  const bool has_dies = device.topology.front().die != device.topology.back().die;
+  Figure figure =
+      begin_figure(std::move(name), text("Blocks on each {}", unit),
+                   {text("{}: {}", subject.label, request_text(point->request, device.vendor))});
+  std::size_t index = 0;
+  int last_die = device.topology.front().die;
+  for (const Engine &engine : device.topology) {
+    figure.height += std::exchange(last_die, engine.die) != engine.die ? 8 : 0;
+    const std::string label =
+        has_dies ? text("die {} SE {}", engine.die, engine.engine) : text("SE {}", engine.engine);
+    figure.add_text(8, figure.height + 14, device.topology.size() == 1 ? text("{}s", unit) : label,
+                    "faint small");
+    for (int place = 0; std::cmp_less(place, engine.cus.size()); ++place, ++index) {
+      figure.height += place > 0 && place % cells_per_row == 0 ? cell_size : 0;
+      const int blocks = locations.blocks_by_cu.size() == cus ? locations.blocks_by_cu[index]
+                                                              : locations.blocks_per_cu.max();
+      const int x = label_width + (place % cells_per_row * cell_size);
+      figure.shapes +=
+          text("<rect class=\"cell {0}\" x=\"{1}\" y=\"{2}\" width=\"{3}\" height=\"{3}\" rx=\"3\" "
+               "opacity=\"0.35\"><title>{4} {5}</title></rect>\n",
+               blocks == locations.blocks_per_cu.max() ? "c0" : "c1", x, figure.height,
+               cell_size - 2, unit, engine.cus[place]);
+      figure.add_text(x + ((cell_size - 2) / 2.0), figure.height + 14, std::to_string(blocks),
+                      "small", "middle");
+    }
+    figure.height += cell_size;
+  }
+  figure.height += 6;
+  return figure;
+}
+
+} // namespace residency
