@@ -1,3 +1,4 @@
+#include "calculators/calculator.hpp"
 #include "hardware/catalogue.hpp"
 #include "hardware/targets.hpp"
 #include "model/budget.hpp"
@@ -41,6 +42,16 @@ TEST(budget, next_step_sheds_every_resource_that_ties) {
   EXPECT_EQ(next_step(estimate, {256, 99, 0, 32, 16384}), (Kernel{256, 96, 0, 32, 12800}));
   EXPECT_EQ(next_step(estimate, {256, 32, 128, 32}), (Kernel{256, 32, 96, 32}));
   EXPECT_EQ(next_step(estimate, {256, 32}), std::nullopt);
+}
+
+// HIP rounds 81 to 88 VGPRs up to 104, and 89 to 96 to 96 or 104. Up to 80 stay within 96.
+TEST(budget, holds_for_every_count_below_it_under_a_rule_with_gaps) {
+  const auto estimate = calculator_named("hip-7").set_up_for(chip_named("gfx1100"), {});
+  if (!estimate) {
+    FAIL();
+  }
+  EXPECT_EQ(next_step(*estimate, {256, 88}), (Kernel{256, 80}));
+  EXPECT_EQ(next_step(*estimate, {256, 96, 0, 0, 9000}), (Kernel{256, 96, 0, 0, 8192}));
 }
 
 } // namespace

@@ -9,13 +9,22 @@
 namespace residency {
 namespace {
 
-/// The largest amount up to `most` at which `resource` allows `blocks`, or -1.
+/// The largest amount up to `most` that `resource` allows `blocks` with, and all below it, or -1.
 int most_allowed(const Estimator &estimate, Kernel kernel, int Kernel::*amount, int most,
                  Resource resource, int blocks) {
-  return last_that_holds(-1, most + 1, [&](int tried) {
+  const auto is_allowed = [&](int tried) {
     kernel.*amount = tried;
     return estimate(kernel).allows(resource, blocks);
-  });
+  };
+  if (estimate.is_model() || resource != Resource::vgprs) {
+    return last_that_holds(-1, most + 1, is_allowed);
+  }
+  // HIP's rule can give more VGPRs more waves, so a bisection could land beyond a gap.
+  int allowed = -1;
+  while (allowed < most && is_allowed(allowed + 1)) {
+    ++allowed;
+  }
+  return allowed;
 }
 
 } // namespace
@@ -45,11 +54,18 @@ std::optional<Kernel> budget_for(const Estimator &estimate, const Kernel &kernel
 }
 
 std::optional<Kernel> next_step(const Estimator &estimate, const Kernel &kernel) {
-  auto next = budget_for(estimate, kernel, estimate(kernel).blocks_per_cu + 1);
-  if (next) {
-    for (int Kernel::*amount : {&Kernel::vgprs, &Kernel::sgprs, &Kernel::lds_bytes}) {
-      (*next).*amount = std::min((*next).*amount, kernel.*amount);
-    }
+  const Occupancy now = estimate(kernel);
+  const int blocks = now.blocks_per_cu + 1;
+  std::optional<Kernel> next = budget_for(estimate, kernel, blocks);
+  if (!next) {
+    return std::nullopt;
+  }
+  for (const auto &[amount, resource] : {std::pair{&Kernel::vgprs, Resource::vgprs},
+                                         {&Kernel::sgprs, Resource::sgprs},
+                                         {&Kernel::lds_bytes, Resource::lds}}) {
+    int &next_amount = (*next).*amount;
+    next_amount =
+        now.allows(resource, blocks) ? kernel.*amount : std::min(next_amount, kernel.*amount);
   }
   return next;
 }
