@@ -28,7 +28,7 @@ std::string benchmark_name(std::string_view suite, const Request &request) {
   return name;
 }
 
-void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
+void run_point(benchmark::State &state, measure::Measurer &measurer, const analysis::Judge &judge,
                const Request &request) {
   Point point;
   while (state.KeepRunning()) {
@@ -47,7 +47,7 @@ void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
     }
   };
   count("", judge.mean_blocks_per_cu(point));
-  if (const auto claim = judge.claim(the_model(), point.request)) {
+  if (const auto claim = judge.claim(calculators::the_model(), point.request)) {
     count("model_", judge.mean_blocks_per_cu(
                         point.request, judge.device_waves(point.request, claim->blocks_per_cu)));
   }
@@ -56,7 +56,7 @@ void run_point(benchmark::State &state, Measurer &measurer, const Judge &judge,
   }
 }
 
-void describe_device(const DeviceInfo &info) {
+void describe_device(const device::DeviceInfo &info) {
   for (const auto &[key, value] : std::initializer_list<std::pair<const char *, std::string>>{
            {"device", info.identity.name},
            {"target", info.identity.target},
@@ -72,7 +72,7 @@ void describe_device(const DeviceInfo &info) {
   const_cast<benchmark::SystemInfo &>(benchmark::SystemInfo::Get()).name.clear();
 }
 
-Exit run(std::vector<char *> arguments) {
+cli::Exit run(std::vector<char *> arguments) {
   static std::string program = "residency-bench"; // In place of a path, which can name the user.
   arguments.front() = program.data();
   std::vector<char *> own;
@@ -82,10 +82,11 @@ Exit run(std::vector<char *> arguments) {
     return is_own && own.emplace_back(argument) != nullptr;
   });
 
-  DeviceChoice choice;
+  cli::DeviceChoice choice;
   std::string suite_name = "quick";
-  Command command{program, "Runs a suite under Google Benchmark, and takes its --benchmark_* flags",
-                  "  residency-bench --suite vgprs --benchmark_out=vgprs.json", own};
+  cli::Command command{program,
+                       "Runs a suite under Google Benchmark, and takes its --benchmark_* flags",
+                       "  residency-bench --suite vgprs --benchmark_out=vgprs.json", own};
   choice.declare(command);
   command.word("--suite", "NAME", suite_name, "The points to register (default: quick)");
   command.parse();
@@ -96,15 +97,15 @@ Exit run(std::vector<char *> arguments) {
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) {
-    return Exit::bad_input;
+    return cli::Exit::bad_input;
   }
 
-  const Suite &suite = suite_named(suite_name);
+  const measure::Suite &suite = measure::suite_named(suite_name);
   const auto device = choice.open();
   const std::vector<Request> requests = requests_of(suite, device->info());
-  Measurer measurer{*device, choice.settings};
+  measure::Measurer measurer{*device, choice.settings};
   measurer.prepare(requests);
-  const Judge judge{measurer.identity(), choice.settings, choice.simulated_constants()};
+  const analysis::Judge judge{measurer.identity(), choice.settings, choice.simulated_constants()};
   describe_device(device->info());
   for (const Request &request : requests) {
     // A count needs one run. Left alone, the library would repeat each for half a second.
@@ -117,13 +118,13 @@ Exit run(std::vector<char *> arguments) {
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
-  return Exit::done;
+  return cli::Exit::done;
 }
 
 } // namespace
 } // namespace residency
 
 int main(int count, char **arguments) {
-  return residency::run_program("residency-bench",
-                                [&] { return residency::run({arguments, arguments + count}); });
+  return residency::cli::run_program(
+      "residency-bench", [&] { return residency::run({arguments, arguments + count}); });
 }

@@ -33,7 +33,7 @@ struct Timing {
   std::size_t launched_points = 0;
 };
 
-Timing time_suite(Measurer &measurer, const std::vector<Request> &requests, int runs) {
+Timing time_suite(measure::Measurer &measurer, const std::vector<Request> &requests, int runs) {
   measurer.prepare(requests);
   Timing run;
   run.seconds = median_seconds(runs, [&] {
@@ -46,11 +46,11 @@ Timing time_suite(Measurer &measurer, const std::vector<Request> &requests, int 
   return run;
 }
 
-Timing time_counter(Device &device, std::vector<Request> requests, int sleeps, int runs) {
+Timing time_counter(device::Device &device, std::vector<Request> requests, int sleeps, int runs) {
   for (Request &request : requests) {
     request.probe = Probe::counter;
   }
-  Measurer measurer{device, {.counter_sleeps = sleeps}};
+  measure::Measurer measurer{device, {.counter_sleeps = sleeps}};
   return time_suite(measurer, requests, runs);
 }
 
@@ -69,25 +69,26 @@ bool is_right(const Timing &counter, const Timing &census, const std::vector<Req
   return true;
 }
 
-Exit run(std::span<char *> arguments) {
-  DeviceChoice choice;
-  Command command{"residency-speed", "Times the census against the counter and an empty launch",
-                  "  residency-speed --device hip:0", arguments};
+cli::Exit run(std::span<char *> arguments) {
+  cli::DeviceChoice choice;
+  cli::Command command{"residency-speed",
+                       "Times the census against the counter and an empty launch",
+                       "  residency-speed --device hip:0", arguments};
   choice.declare(command);
   command.parse();
 
-  std::unique_ptr<Device> device;
-  std::unique_ptr<Measurer> measurer;
+  std::unique_ptr<device::Device> device;
+  std::unique_ptr<measure::Measurer> measurer;
   std::vector<Request> classic;
   const double open_s = median_seconds(1, [&] { device = choice.open(); });
   const double calibrate_s = median_seconds(1, [&] {
-    measurer = std::make_unique<Measurer>(*device, choice.settings);
-    classic = requests_of(suite_named("classic"), device->info());
+    measurer = std::make_unique<measure::Measurer>(*device, choice.settings);
+    classic = requests_of(measure::suite_named("classic"), device->info());
     measurer->prepare(classic);
   });
   const DeviceIdentity &identity = measurer->identity();
 
-  Table table{{"<what", "time", "<ratio"}};
+  report::Table table{{"<what", "time", "<ratio"}};
   Json times{{"device", identity.name}, {"origin", name_of(device->info().origin)}};
   const auto add = [&](const char *key, const std::string &what, double seconds,
                        const std::string &ratio = "") {
@@ -130,7 +131,7 @@ Exit run(std::span<char *> arguments) {
                                                      : "";
   };
   add("empty_launch_s", "empty launch and synchronise", empty_s);
-  const std::vector<Request> full = requests_of(suite_named("full"), device->info());
+  const std::vector<Request> full = requests_of(measure::suite_named("full"), device->info());
   measurer->prepare(full);
   const long launches_before = measurer->census_launches();
   const Timing whole = time_suite(*measurer, full, 1);
@@ -162,13 +163,13 @@ Exit run(std::span<char *> arguments) {
   print(command.wants_json() ? indented_json(times)
                              : text("{} ({}), {}\n\n{}", identity.name, identity.target,
                                     name_of(device->info().origin), table.plain()));
-  return Exit::done;
+  return cli::Exit::done;
 }
 
 } // namespace
 } // namespace residency
 
 int main(int count, char **arguments) {
-  return residency::run_program("residency-speed",
-                                [&] { return residency::run({arguments + 1, arguments + count}); });
+  return residency::cli::run_program(
+      "residency-speed", [&] { return residency::run({arguments + 1, arguments + count}); });
 }

@@ -5,7 +5,7 @@ function(residency_embed code_variable function)
   set(count 0)
   foreach(item IN LISTS ARGN)
     string(REGEX MATCH "^([^=]+)=(.*)$" _ "${item}")
-    set(symbol "residency_${function}_${count}")
+    string(MAKE_C_IDENTIFIER "residency_${function}_${count}" symbol)
     string(APPEND assembly
            "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${CMAKE_MATCH_2}\"\n"
            "${symbol}_end: .byte 0\n.popsection)\");\n"

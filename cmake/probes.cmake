@@ -97,9 +97,9 @@ string(SUBSTRING "${probe_hash}" 0 16 probe_hash)
 
 string(REPLACE " version" "" amd_compiler "${amd_compiler}")
 string(CONCAT code
-       "std::string_view residency::probe_source_hash() { return \"${probe_hash}\"; }\n"
-       "std::string_view residency::amd_probe_compiler() { return \"${amd_compiler}\"; }\n"
-       "std::string_view residency::nvidia_probe_compiler() { return \"nvcc ${CUDAToolkit_VERSION}\"; }\n")
-residency_embed(code embedded_probes ${probe_entries})
-residency_embed(code embedded_sources ${source_entries})
+       "std::string_view residency::device::probe_source_hash() { return \"${probe_hash}\"; }\n"
+       "std::string_view residency::device::amd_probe_compiler() { return \"${amd_compiler}\"; }\n"
+       "std::string_view residency::device::nvidia_probe_compiler() { return \"nvcc ${CUDAToolkit_VERSION}\"; }\n")
+residency_embed(code device::embedded_probes ${probe_entries})
+residency_embed(code device::embedded_sources ${source_entries})
 residency_add_embedding(residency_probes device/embedded.hpp "${code}" ${embedded_files})

@@ -46,7 +46,8 @@ TEST(budget, next_step_sheds_every_resource_that_ties) {
 
 // HIP rounds 81 to 88 VGPRs up to 104, and 89 to 96 to 96 or 104. Up to 80 stay within 96.
 TEST(budget, holds_for_every_count_below_it_under_a_rule_with_gaps) {
-  const auto estimate = calculator_named("hip-7").set_up_for(chip_named("gfx1100"), {});
+  const auto estimate =
+      calculators::calculator_named("hip-7").set_up_for(chip_named("gfx1100"), {});
   if (!estimate) {
     FAIL();
   }

@@ -12,7 +12,8 @@ namespace {
 constexpr int no_answer = -1;
 
 int blocks_by(const char *calculator, std::string_view target, const Kernel &kernel) {
-  const auto estimate = calculator_named(calculator).set_up_for(chip_named(target), kernel.mode);
+  const auto estimate =
+      calculators::calculator_named(calculator).set_up_for(chip_named(target), kernel.mode);
   return estimate ? (*estimate)(kernel).blocks_per_cu : no_answer;
 }
 
@@ -114,7 +115,7 @@ TEST(calculators, only_the_model_follows_a_changed_record) {
   changed.architecture.vgprs_per_simd = 256;
   changed.architecture.lds_granule = 16384;
   int answering = 0;
-  for (const Calculator &calculator : all_calculators()) {
+  for (const calculators::Calculator &calculator : calculators::all_calculators()) {
     const auto before = calculator.set_up_for(usual, {});
     const auto after = calculator.set_up_for(changed, {});
     if (!before || !after) {
@@ -124,7 +125,7 @@ TEST(calculators, only_the_model_follows_a_changed_record) {
     ++answering;
     for (const Kernel &kernel : {Kernel{256}, Kernel{256, 128}, Kernel{64, 8, 0, 0, 9000}}) {
       const bool has_moved = (*before)(kernel).blocks_per_cu != (*after)(kernel).blocks_per_cu;
-      EXPECT_EQ(has_moved, &calculator == &the_model()) << calculator.name;
+      EXPECT_EQ(has_moved, &calculator == &calculators::the_model()) << calculator.name;
     }
   }
   EXPECT_EQ(answering, 6);

@@ -22,23 +22,25 @@ using testing::HasSubstr;
 
 struct Characterised {
   Result result;
-  Fit fit;
+  analysis::Fit fit;
 
-  [[nodiscard]] const Finding &finding(Constant constant) const { return fit.finding(constant); }
+  [[nodiscard]] const analysis::Finding &finding(Constant constant) const {
+    return fit.finding(constant);
+  }
   [[nodiscard]] std::string answer(std::string_view question) const {
-    const std::vector<OpenQuestion> answers = open_questions(result, fit);
-    return std::ranges::find(answers, question, &OpenQuestion::question)->answer;
+    const std::vector<analysis::OpenQuestion> answers = open_questions(result, fit);
+    return std::ranges::find(answers, question, &analysis::OpenQuestion::question)->answer;
   }
 };
 
-Characterised characterised(Device &device) {
-  Measurer measurer{device, {.window_polls = 4}};
+Characterised characterised(device::Device &device) {
+  measure::Measurer measurer{device, {.window_polls = 4}};
   const Result result = explore(measurer).result;
-  return {result, fit_result(result)};
+  return {result, analysis::fit_result(result)};
 }
 
 /// The name and target are taken away, so that they cannot help.
-Characterised blindly(SimDescription description) {
+Characterised blindly(device::SimDescription description) {
   description.chip.name = description.chip.architecture.target = "hidden";
   return characterised(*open_simulated_device(description));
 }
@@ -103,17 +105,17 @@ TEST(characterise, invented_devices_are_predicted_exactly) {
   expect_property(300, [] {
     const Chip hidden = any_chip();
     const Characterised found = blindly({hidden});
-    for (const Finding &finding : found.fit.findings) {
+    for (const analysis::Finding &finding : found.fit.findings) {
       RC_LOG() << name_of(finding.constant) << ": "
                << value_of(hidden, finding.constant).value_or(0) << " found as "
                << finding.value.value_or(0) << ", " << name_of(finding.confidence) << '\n';
     }
-    RC_ASSERT(found.result.points.size() < most_explored_points);
+    RC_ASSERT(found.result.points.size() < measure::most_explored_points);
     RC_ASSERT(found.fit.unexplained.empty());
     RC_ASSERT(found.fit.chip.cus_per_engine == hidden.cus_per_engine);
     RC_ASSERT(first_difference(hidden, found.fit.chip) == std::string{});
-    for (const Finding &finding : found.fit.findings) {
-      RC_ASSERT(finding.confidence != Confidence::unique ||
+    for (const analysis::Finding &finding : found.fit.findings) {
+      RC_ASSERT(finding.confidence != analysis::Confidence::unique ||
                 finding.value == value_of(hidden, finding.constant));
     }
   });
@@ -121,11 +123,11 @@ TEST(characterise, invented_devices_are_predicted_exactly) {
 
 TEST(characterise, recovers_every_catalogue_device) {
   for (const std::string &name : device_names()) {
-    const SimDescription description = describe_simulated(name);
+    const device::SimDescription description = device::describe_simulated(name);
     const Characterised found = blindly(description);
     EXPECT_TRUE(found.fit.unexplained.empty()) << name;
     EXPECT_EQ(first_difference(description.chip, found.fit.chip), "") << name;
-    for (const Finding &finding : found.fit.findings) {
+    for (const analysis::Finding &finding : found.fit.findings) {
       EXPECT_FALSE(rules_out(found.fit, finding.constant, description.chip))
           << name << ": " << name_of(finding.constant);
     }
@@ -139,34 +141,37 @@ TEST(characterise, recovers_every_catalogue_device) {
 }
 
 TEST(characterise, a_device_that_breaks_the_form_is_contradictory) {
-  SimDescription description = describe_simulated("mi210");
-  description.behaviour.placement = Placement::fixed;
+  device::SimDescription description = device::describe_simulated("mi210");
+  description.behaviour.placement = device::Placement::fixed;
   EXPECT_THAT(blindly(description).fit.unexplained, testing::Not(testing::IsEmpty()));
 
   // More VGPRs cannot let more blocks fit.
-  Result result = blindly(describe_simulated("rx7600")).result;
+  Result result = blindly(device::describe_simulated("rx7600")).result;
   Point odd = result.points.at(3);
   odd.request.kernel.vgprs = 250;
   result.points.push_back(odd);
-  const Characterised found{result, fit_result(result)};
-  EXPECT_EQ(found.finding(Constant::vgprs_per_simd).confidence, Confidence::contradictory);
+  const Characterised found{result, analysis::fit_result(result)};
+  EXPECT_EQ(found.finding(Constant::vgprs_per_simd).confidence,
+            analysis::Confidence::contradictory);
   EXPECT_THAT(found.fit.unexplained, testing::ElementsAre(result.points.size() - 1));
-  EXPECT_EQ(found.finding(Constant::lds_granule).confidence, Confidence::unique);
+  EXPECT_EQ(found.finding(Constant::lds_granule).confidence, analysis::Confidence::unique);
 }
 
 TEST(characterise, tells_the_placement_and_stalling_hypotheses_apart) {
   for (const bool stalls : {false, true}) {
-    for (const Placement placement : {Placement::rotating, Placement::random}) {
-      SimDescription description = describe_simulated("mi250x");
+    for (const device::Placement placement :
+         {device::Placement::rotating, device::Placement::random}) {
+      device::SimDescription description = device::describe_simulated("mi250x");
       description.behaviour = {placement, stalls};
       const Characterised found = blindly(description);
       EXPECT_TRUE(found.fit.unexplained.empty());
       EXPECT_EQ(found.finding(Constant::waves_per_engine_per_queue).confidence,
-                Confidence::not_limiting);
+                analysis::Confidence::not_limiting);
       EXPECT_THAT(found.answer("Does a full engine stall the queue?"),
                   HasSubstr(stalls ? "yes" : "no:"));
-      EXPECT_THAT(found.answer("Placement of 6-wave blocks"),
-                  HasSubstr(placement == Placement::random ? "unusable" : "nothing is lost"));
+      EXPECT_THAT(
+          found.answer("Placement of 6-wave blocks"),
+          HasSubstr(placement == device::Placement::random ? "unusable" : "nothing is lost"));
     }
   }
 }

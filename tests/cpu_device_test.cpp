@@ -16,8 +16,8 @@ int usable_cores() {
 
 // On a busy machine a worker can be late, which the point must then show.
 TEST(cpu_device, each_worker_holds_one_block) {
-  const auto device = open_cpu_device();
-  Measurer measurer{*device};
+  const auto device = device::open_cpu_device();
+  measure::Measurer measurer{*device};
   int exact = 0;
   for (int round = 0; round < 40; ++round) {
     const Point point = measurer.measure({.kernel = {64}, .streams = 1 + (round % 3)});
@@ -29,9 +29,9 @@ TEST(cpu_device, each_worker_holds_one_block) {
 }
 
 TEST(cpu_device, runs_the_counter) {
-  const auto device = open_cpu_device();
+  const auto device = device::open_cpu_device();
   const Point point =
-      Measurer{*device, {.grid = 16 * usable_cores(), .counter_sleeps = 1000}}.measure(
+      measure::Measurer{*device, {.grid = 16 * usable_cores(), .counter_sleeps = 1000}}.measure(
           {Probe::counter, {64}});
   EXPECT_GE(point.waves(), 1);
   EXPECT_LE(point.waves(), usable_cores());

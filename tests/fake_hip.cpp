@@ -40,7 +40,7 @@ using namespace residency;
 // NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage): HIP's header names these.
 struct ihipModuleSymbol_t {
   std::string name;
-  Descriptor descriptor;
+  binary::Descriptor descriptor;
 };
 struct ihipModule_t {
   std::list<ihipModuleSymbol_t> functions;
@@ -60,42 +60,43 @@ void require(bool is_right, const char *rule) {
 }
 
 std::pair<std::string, int> setting(const char *variable) {
-  const std::string value = environment_variable(variable);
+  const std::string value = device::environment_variable(variable);
   const auto parts = split(value, ':');
   return {std::string{parts.front()}, whole_number(parts.back()).value_or(0)};
 }
 
 int number_in(const char *variable, int otherwise) {
-  return whole_number(environment_variable(variable)).value_or(otherwise);
+  return whole_number(device::environment_variable(variable)).value_or(otherwise);
 }
 
 struct Runtime {
-  std::vector<Simulator> devices;
+  std::vector<device::Simulator> devices;
   int current = 0;
   std::map<std::string, int> calls;
-  std::ofstream log{environment_variable("FAKE_HIP_LOG")};
+  std::ofstream log{device::environment_variable("FAKE_HIP_LOG")};
   std::pair<std::string, int> failure = setting("FAKE_HIP_FAIL");
   std::pair<std::string, int> fault = setting("FAKE_HIP_FAULT");
   int probe_runs = 0;
   int major = number_in("FAKE_HIP_MAJOR", 6);
   std::vector<bool> global_mask =
-      mask_bits(parse_cu_mask(environment_variable("ROC_GLOBAL_CU_MASK")));
+      device::mask_bits(device::parse_cu_mask(device::environment_variable("ROC_GLOBAL_CU_MASK")));
   std::map<void *, std::vector<CacheLine>> memory;
   std::list<ihipModule_t> modules;
   std::list<ihipStream_t> streams;
 
-  SimLaunch queued;
+  device::SimLaunch queued;
   std::set<hipStream_t> queued_streams;
   std::vector<CensusArguments> census_arguments;
   std::vector<CounterArguments> counter_arguments;
 
   Runtime() {
-    const std::string names = environment_variable("FAKE_HIP_DEVICES");
+    const std::string names = device::environment_variable("FAKE_HIP_DEVICES");
     for (const std::string_view name :
          split(names.empty() ? "mi210" : std::string_view{names}, ',')) {
-      SimDescription description = describe_simulated(std::string{name});
-      description.layout = amd_layout(Isa::parse(description.chip.architecture.target.c_str()));
-      if (!environment_variable("FAKE_HIP_BAD_IDS").empty()) {
+      device::SimDescription description = device::describe_simulated(std::string{name});
+      description.layout =
+          device::amd_layout(Isa::parse(description.chip.architecture.target.c_str()));
+      if (!device::environment_variable("FAKE_HIP_BAD_IDS").empty()) {
         description.layout.slot.width = 1;
       }
       devices.emplace_back(description);
@@ -143,8 +144,8 @@ int reported_cus(const Runtime &state, const Chip &chip) {
     const int bits = static_cast<int>(std::ranges::count(state.global_mask, true));
     return chip.architecture.has_modes ? bits / 2 : bits;
   }
-  const bool is_cooperative =
-      environment_variable("HSA_COOP_CU_COUNT") == "1" && chip.architecture.target == "gfx90a";
+  const bool is_cooperative = device::environment_variable("HSA_COOP_CU_COUNT") == "1" &&
+                              chip.architecture.target == "gfx90a";
   return is_cooperative ? round_down(chip.cus, 8) - 8 : chip.cus;
 }
 
@@ -167,7 +168,7 @@ hipStream_t add_stream(Runtime &state, const std::vector<bool> &cu_mask) {
 }
 
 void run_queued(Runtime &state) {
-  Simulator &simulator = state.devices.at(state.current);
+  device::Simulator &simulator = state.devices.at(state.current);
   try {
     if (!state.census_arguments.empty()) {
       ++state.probe_runs;
@@ -178,7 +179,7 @@ void run_queued(Runtime &state) {
       ++state.probe_runs;
       simulator.counter(state.queued, state.counter_arguments);
     }
-  } catch (const PointRefused &) {
+  } catch (const device::PointRefused &) {
     require(false, "a block that no CU can hold faults the queue");
   }
   if (state.has_fault("slow")) {
@@ -278,8 +279,9 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned /*flags*/) {
 }
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask) {
-  return call(__func__,
-              [&](Runtime &state) { *stream = add_stream(state, mask_bits({mask, words})); });
+  return call(__func__, [&](Runtime &state) {
+    *stream = add_stream(state, device::mask_bits({mask, words}));
+  });
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
@@ -306,12 +308,12 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
   return call(__func__, [&](Runtime &state) {
     // The call has no size, so it comes from the header, as in the real runtime.
     const auto *header = static_cast<const Elf64_Ehdr *>(image);
-    const CodeObject object =
-        read_code_object({static_cast<const char *>(image),
-                          header->e_shoff + (header->e_shnum * sizeof(Elf64_Shdr))});
+    const binary::CodeObject object =
+        binary::read_code_object({static_cast<const char *>(image),
+                                  header->e_shoff + (header->e_shnum * sizeof(Elf64_Shdr))});
     require(object.target == state.chip().architecture.target, "load code for the device's target");
     *module = &state.modules.emplace_back();
-    for (const CompiledKernel &kernel : object.kernels) {
+    for (const binary::CompiledKernel &kernel : object.kernels) {
       (*module)->functions.push_back({std::string{kernel.name}, kernel.descriptor});
     }
   });
@@ -337,7 +339,7 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFu
                                                               int threads, size_t /*lds_bytes*/) {
   return call(__func__, [&](Runtime &state) {
     // ROCm 7 believes that gfx10 has 256 VGPRs of 32 lanes, and fails where that gives no waves.
-    const Descriptor &descriptor = function->descriptor;
+    const binary::Descriptor &descriptor = function->descriptor;
     const bool has_small_file =
         state.major >= 7 && state.chip().architecture.target.starts_with("gfx10");
     if (has_small_file && descriptor.total_vgprs * descriptor.mode.wave_size > 256 * 32) {
@@ -358,7 +360,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
     state.queued_streams.insert(stream);
     const int streams = static_cast<int>(state.queued_streams.size());
     const bool is_masked = !stream->cu_mask.empty();
-    const Descriptor &descriptor = function->descriptor;
+    const binary::Descriptor &descriptor = function->descriptor;
     state.queued = {{.block = static_cast<int>(block),
                      .vgprs = descriptor.total_vgprs,
                      .sgprs = descriptor.sgprs,

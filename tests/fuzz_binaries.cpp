@@ -5,9 +5,10 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
 extern "C" int LLVMFuzzerTestOneInput(const unsigned char *data, std::size_t size) {
   using namespace residency;
-  for (const Piece &piece : find_pieces({reinterpret_cast<const char *>(data), size}).found) {
-    read_piece(piece, [](const CodeObject &object) {
-      for (const CompiledKernel &kernel : object.kernels) {
+  for (const binary::Piece &piece :
+       find_pieces({reinterpret_cast<const char *>(data), size}).found) {
+    read_piece(piece, [](const binary::CodeObject &object) {
+      for (const binary::CompiledKernel &kernel : object.kernels) {
         const Kernel allocated =
             as_allocated(stated_resources(kernel, object.isa), kernel.descriptor, object.isa);
         // Copying the name makes the sanitizer check where it points.

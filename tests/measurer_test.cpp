@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using testing::SizeIs;
 
 Point measured(const std::string &device, const Request &request, const Settings &settings = {}) {
-  return Measurer{*open_device(device), settings}.measure(request);
+  return measure::Measurer{*device::open_device(device), settings}.measure(request);
 }
 
 const CensusCount &census_of(const Point &point) {
@@ -55,28 +55,30 @@ TEST(measurer, marks_a_fixed_grid_that_does_not_fill) {
 }
 
 TEST(measurer, waits_for_a_late_stream_when_a_fixed_grid_leaves_room) {
-  SimDescription description = describe_simulated("mi210");
+  device::SimDescription description = device::describe_simulated("mi210");
   description.behaviour.polls_between_streams = 500;
-  EXPECT_EQ(Measurer{*open_simulated_device(description)}
+  EXPECT_EQ(measure::Measurer{*open_simulated_device(description)}
                 .measure({.kernel = {64}, .streams = 2, .grid = 208})
                 .blocks(),
             416);
 }
 
 TEST(measurer, keeps_totals_when_locations_are_not_credible) {
-  SimDescription description = describe_simulated("mi210");
+  device::SimDescription description = device::describe_simulated("mi210");
   description.layout.slot.width = 1;
-  const Point point = Measurer{*open_simulated_device(description)}.measure({.kernel = {256}});
+  const Point point =
+      measure::Measurer{*open_simulated_device(description)}.measure({.kernel = {256}});
   EXPECT_EQ(point.waves(), 104 * 32);
   EXPECT_FALSE(point.locations());
   EXPECT_THAT(std::string{point.reason()}, HasSubstr("shared a slot"));
 }
 
 TEST(measurer, reports_the_spread_when_placement_varies) {
-  SimDescription description = describe_simulated("mi210");
-  description.behaviour.placement = Placement::random;
+  device::SimDescription description = device::describe_simulated("mi210");
+  description.behaviour.placement = device::Placement::random;
   const Point point =
-      Measurer{*open_simulated_device(description), {.repeats = 5}}.measure({.kernel = {384}});
+      measure::Measurer{*open_simulated_device(description), {.repeats = 5}}.measure(
+          {.kernel = {384}});
   EXPECT_TRUE(point.has(Mark::varies));
   EXPECT_EQ(point.waves(), std::ranges::max(census_of(point).totals.repeat_waves));
   EXPECT_THAT(census_of(point).totals.repeat_waves,
@@ -84,16 +86,17 @@ TEST(measurer, reports_the_spread_when_placement_varies) {
 }
 
 TEST(measurer, a_count_that_never_closes_is_a_timeout_and_no_number) {
-  SimDescription description{{"tiny", chip_named("gfx90a").architecture, 64, 1}};
+  device::SimDescription description{{"tiny", chip_named("gfx90a").architecture, 64, 1}};
   description.behaviour = {.blocks_per_poll = 1, .polls_per_dispatch = 100};
-  const Point point = Measurer{*open_simulated_device(description)}.measure({.kernel = {64}});
+  const Point point =
+      measure::Measurer{*open_simulated_device(description)}.measure({.kernel = {64}});
   EXPECT_EQ(point.status(), Status::timeout);
   EXPECT_EQ(point.waves(), 0);
 }
 
 TEST(measurer, a_refused_point_is_no_launch) {
-  const auto device = open_device("sim:mi210");
-  Measurer measurer{*device, {.window_polls = 4}};
+  const auto device = device::open_device("sim:mi210");
+  measure::Measurer measurer{*device, {.window_polls = 4}};
   const long launches = measurer.census_launches();
   const Point point = measurer.measure({.kernel = {1024, 256}});
   EXPECT_EQ(point.refused_by(), Refuser::runtime);
@@ -102,16 +105,18 @@ TEST(measurer, a_refused_point_is_no_launch) {
 
 TEST(measurer, simulator_and_model_agree_across_the_catalogue) {
   for (const std::string &name : device_names()) {
-    const auto device = open_device("sim:" + name);
-    Measurer measurer{*device};
-    const Judge judge{measurer.identity(), {}};
-    const std::vector<Request> requests = requests_of(suite_named("full"), device->info());
+    const auto device = device::open_device("sim:" + name);
+    measure::Measurer measurer{*device};
+    const analysis::Judge judge{measurer.identity(), {}};
+    const std::vector<Request> requests = requests_of(measure::suite_named("full"), device->info());
     for (std::size_t index = name.size(); index < requests.size(); index += 151) {
       const Point point = measurer.measure(requests[index]);
-      const Claim claim = judge.claim(the_model(), point.request).value_or(Claim{-1});
+      const analysis::Claim claim =
+          judge.claim(calculators::the_model(), point.request).value_or(analysis::Claim{-1});
       ASSERT_EQ(judge.device_waves(point.request, claim.blocks_per_cu), point.waves())
           << name << ", point " << index;
-      ASSERT_NE(judge.verdict(point, claim), Verdict::wrong) << name << ", point " << index;
+      ASSERT_NE(judge.verdict(point, claim), analysis::Verdict::wrong)
+          << name << ", point " << index;
       ASSERT_EQ(inconsistency_in(point, measurer.identity()), "") << name << ", point " << index;
     }
   }
@@ -119,12 +124,12 @@ TEST(measurer, simulator_and_model_agree_across_the_catalogue) {
 
 TEST(measurer, full_suite_lands_on_both_sides_of_every_step) {
   for (const char *name : {"mi100", "mi210", "mi355x", "rx6900xt", "rx7900xtx", "h100"}) {
-    const auto device = open_device(std::string{"sim:"} + name);
-    const DeviceInfo &info = device->info();
+    const auto device = device::open_device(std::string{"sim:"} + name);
+    const device::DeviceInfo &info = device->info();
     const Architecture architecture = chip_named(name).architecture;
     std::set<Kernel> kernels;
     int launchable = 0;
-    for (const Request &request : requests_of(suite_named("full"), info)) {
+    for (const Request &request : requests_of(measure::suite_named("full"), info)) {
       const Kernel kernel = device->resolve(request).kernel;
       launchable +=
           kernels.insert(kernel).second && predict(architecture, kernel).launchable() ? 1 : 0;

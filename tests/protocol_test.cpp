@@ -13,28 +13,28 @@ namespace residency {
 namespace {
 
 /// A simulated device whose runtime gives any answer that it is told to.
-class WithRuntime final : public Device {
+class WithRuntime final : public device::Device {
 public:
-  WithRuntime(const SimDescription &description, std::optional<int> blocks_per_cu)
+  WithRuntime(const device::SimDescription &description, std::optional<int> blocks_per_cu)
       : m_device(open_simulated_device(description)), m_blocks_per_cu(blocks_per_cu) {}
 
-  [[nodiscard]] const DeviceInfo &info() const override { return m_device->info(); }
+  [[nodiscard]] const device::DeviceInfo &info() const override { return m_device->info(); }
   Request resolve(const Request &request) override { return m_device->resolve(request); }
   std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) override {
     return m_blocks_per_cu;
   }
-  int census(const Launch &launch, int quiet_polls) override {
-    Launch dispatched = launch;
+  int census(const device::Launch &launch, int quiet_polls) override {
+    device::Launch dispatched = launch;
     if (cut_launches > 0) {
       --cut_launches;
       dispatched.grid = cut_at_blocks;
     }
     return m_device->census(dispatched, quiet_polls);
   }
-  Census last_census(bool wants_every_detail) override {
+  device::Census last_census(bool wants_every_detail) override {
     return m_device->last_census(wants_every_detail);
   }
-  CounterTotals counter(const Launch &launch, int sleeps) override {
+  CounterTotals counter(const device::Launch &launch, int sleeps) override {
     return m_device->counter(launch, sleeps);
   }
 
@@ -42,19 +42,19 @@ public:
   int cut_at_blocks = 0; ///< after this many blocks.
 
 private:
-  std::unique_ptr<Device> m_device;
+  std::unique_ptr<device::Device> m_device;
   std::optional<int> m_blocks_per_cu;
 };
 
 struct Scene {
-  SimDescription device;
+  device::SimDescription device;
   Request request;
   int runtime_blocks_per_cu = 0; ///< Nearly always wrong. -1 for no answer.
 
   [[nodiscard]] Point measured() const {
     WithRuntime gpu{device, runtime_blocks_per_cu < 0 ? std::nullopt
                                                       : std::optional{runtime_blocks_per_cu}};
-    return Measurer{gpu}.measure(request);
+    return measure::Measurer{gpu}.measure(request);
   }
 
   [[nodiscard]] int capacity(int streams) const {
@@ -143,8 +143,8 @@ TEST(protocol, frequent_long_pauses_in_dispatch_seldom_go_unseen) {
 }
 
 TEST(protocol, a_pause_at_the_runtime_s_answer_does_not_prove_it) {
-  WithRuntime gpu{describe_simulated("mi210"), 5};
-  Measurer measurer{gpu};
+  WithRuntime gpu{device::describe_simulated("mi210"), 5};
+  measure::Measurer measurer{gpu};
   const Request request{.kernel = {256}};
   measurer.prepare({&request, 1});
   gpu.cut_at_blocks = 5 * 104;
@@ -176,14 +176,14 @@ TEST(protocol, a_slow_device_gives_the_right_count_or_none) {
 TEST(protocol, the_tally_finds_partial_and_split_blocks_and_garbage) {
   const auto tally_of = [](const std::vector<WaveRecord> &records) {
     const WaveDetail detail{};
-    return Tallier{nvidia_layout()}.tally({records, {&detail, 1}}, {{}, 8}, 2);
+    return measure::Tallier{device::nvidia_layout()}.tally({records, {&detail, 1}}, {{}, 8}, 2);
   };
   const auto wave = [](Word block, Word index, Word sm, Word slot, Word stream = 0,
                        WaveExit exit = WaveExit::released) {
     const Word place = (sm << 8U) | slot;
     return WaveRecord{block, stream, index, static_cast<Word>(exit), 0, {place, 0}, place};
   };
-  const Tally whole =
+  const measure::Tally whole =
       tally_of({wave(0, 0, 0, 0), wave(1, 1, 1, 1), wave(0, 1, 0, 1), wave(1, 0, 1, 0)});
   EXPECT_FALSE(whole.has_partial_block || whole.has_split_block || whole.has_shared_slot);
   EXPECT_TRUE(tally_of({wave(0, 0, 0, 0), wave(1, 1, 0, 1)}).has_partial_block);

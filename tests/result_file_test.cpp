@@ -10,8 +10,8 @@ namespace {
 
 TEST(result_file, everything_written_is_read_back) {
   for (const char *name : {"sim:mi100", "sim:rx7600"}) {
-    const auto device = open_device(name);
-    Measurer measurer{*device, {.window_polls = 8, .repeats = 2, .keep_records = true}};
+    const auto device = device::open_device(name);
+    measure::Measurer measurer{*device, {.window_polls = 8, .repeats = 2, .keep_records = true}};
     Result result = begin_result(measurer,
                                  {{.kernel = {256}},
                                   {.kernel = {256}},

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace residency {
+namespace residency::analysis {
 
 BuildChanges compare_builds(const Inspection &before, const Inspection &after) {
   // A kernel that several source files instantiate counts once, at its worst, which comes first.
@@ -39,4 +39,4 @@ BuildChanges compare_builds(const Inspection &before, const Inspection &after) {
   return result;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -2,7 +2,7 @@
 
 #include "analysis/inspection.hpp"
 
-namespace residency {
+namespace residency::analysis {
 
 /// A kernel of the same name and target whose occupancy differs between two builds.
 struct StepChange {
@@ -18,4 +18,4 @@ struct BuildChanges {
 
 BuildChanges compare_builds(const Inspection &before, const Inspection &after);
 
-} // namespace residency
+} // namespace residency::analysis

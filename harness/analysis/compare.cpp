@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 using Properties = std::map<std::string, std::string>;
@@ -163,4 +163,4 @@ std::vector<Group> group_results(std::span<const NamedResult> results) {
   return groups;
 }
 
-} // namespace residency
+} // namespace residency::analysis

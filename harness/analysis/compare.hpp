@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// How one result differs from another.
 struct Difference {
@@ -40,4 +40,4 @@ struct Group {
 /// The largest group first.
 std::vector<Group> group_results(std::span<const NamedResult> results);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -10,7 +10,7 @@
 #include <set>
 #include <unordered_map>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// POSIX's, because std::regex is slow and overflows the stack on long template names.
@@ -37,7 +37,8 @@ private:
   regex_t m_regex{};
 };
 
-std::vector<std::string> notes_on(const ScannedKernel &kernel, const Prediction &prediction) {
+std::vector<std::string> notes_on(const binary::ScannedKernel &kernel,
+                                  const Prediction &prediction) {
   std::vector<std::string> notes;
   for (const auto &[amount, kind] :
        {std::pair{&Kernel::vgprs, "VGPRs"}, {&Kernel::agprs, "AGPRs"}, {&Kernel::sgprs, "SGPRs"}}) {
@@ -62,7 +63,7 @@ std::vector<std::string> notes_on(const ScannedKernel &kernel, const Prediction 
   return notes;
 }
 
-Inspection::Finding finding_for(const ScannedKernel &scanned, const Chip &chip,
+Inspection::Finding finding_for(const binary::ScannedKernel &scanned, const Chip &chip,
                                 const InspectOptions &options) {
   Kernel kernel = scanned.allocated;
   kernel.block = options.block.value_or(kernel.block);
@@ -92,8 +93,8 @@ public:
     }
   }
 
-  void add(const ScannedObject &object) {
-    if (!m_wanted_target.empty() && !runs_on(object.target, m_wanted_target)) {
+  void add(const binary::ScannedObject &object) {
+    if (!m_wanted_target.empty() && !binary::runs_on(object.target, m_wanted_target)) {
       return;
     }
     if (!m_wanted_features.empty() && !object.features.empty() &&
@@ -104,7 +105,7 @@ public:
     const std::string &target = m_wanted_target.empty() ? object.target : m_wanted_target;
     try {
       Target &known = target_named(target);
-      for (const ScannedKernel &kernel : object.kernels) {
+      for (const binary::ScannedKernel &kernel : object.kernels) {
         const auto [name, name_is_new] = m_names.try_emplace(kernel.symbol, m_names.size());
         if (name_is_new) {
           m_inspection->names.push_back({kernel.symbol});
@@ -130,14 +131,14 @@ private:
       // A file that names a target is about that one. Any other is about whatever is inspected.
       const auto &constants = m_options->constants;
       const bool use_file =
-          constants && (runs_on(target, constants->architecture.target) ||
+          constants && (binary::runs_on(target, constants->architecture.target) ||
                         Isa::parse(constants->architecture.target.c_str()).major == 0);
       m_targets.emplace(target, Target{use_file ? *constants : chip_named(target)});
     }
     return m_targets.at(target);
   }
 
-  std::size_t finding_index(Target &target, const ScannedKernel &kernel) {
+  std::size_t finding_index(Target &target, const binary::ScannedKernel &kernel) {
     const FindingKey key{kernel.allocated,         kernel.stated,
                          kernel.max_block,         kernel.scratch_bytes,
                          kernel.has_dynamic_stack, kernel.may_split_blocks};
@@ -172,16 +173,16 @@ Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &
   const Pattern pattern{options.name_pattern};
   Inspection inspection;
   Inspector inspector{options, inspection};
-  inspection.scan = scan_binaries(paths);
+  inspection.scan = binary::scan_binaries(paths);
   std::vector<std::string> &problems = inspection.scan.problems;
-  for (const ScannedObject &object : inspection.scan.objects) {
+  for (const binary::ScannedObject &object : inspection.scan.objects) {
     inspector.add(object);
   }
   problems.insert(problems.end(), inspector.problems().begin(), inspector.problems().end());
 
   std::vector<Inspection::Name> &names = inspection.names;
   for_each_index(names.size(), [&](std::size_t index) {
-    names[index].demangled = demangled(names[index].symbol);
+    names[index].demangled = binary::demangled(names[index].symbol);
   });
   if (!options.name_pattern.empty()) {
     std::vector<bool> matches;
@@ -207,4 +208,4 @@ Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &
   return inspection;
 }
 
-} // namespace residency
+} // namespace residency::analysis

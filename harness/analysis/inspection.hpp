@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 struct InspectOptions {
   std::string target{};       ///< A target or a device. Empty for all.
@@ -26,17 +26,17 @@ struct Inspection {
   };
   /// All that is said of a kernel, but for its name and where it is.
   struct Finding {
-    const ScannedKernel *example;
+    const binary::ScannedKernel *example;
     Prediction prediction;
     std::vector<std::string> notes;
   };
   struct Entry {
-    const ScannedObject *object;
+    const binary::ScannedObject *object;
     std::size_t name;
     std::size_t finding;
   };
 
-  Scan scan;
+  binary::Scan scan;
   std::vector<Name> names{};
   std::vector<Finding> findings{};
   std::vector<Entry> entries{}; ///< The lowest occupancy first, and among equals the nearest miss.
@@ -52,4 +52,4 @@ std::vector<Inspection::Entry> entries_below(const Inspection &inspection, doubl
 /// Problems with files are collected in the scan. Throws InputError for bad options.
 Inspection inspect(const std::vector<std::string> &paths, const InspectOptions &options);
 
-} // namespace residency
+} // namespace residency::analysis

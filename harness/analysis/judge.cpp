@@ -8,7 +8,7 @@
 
 #include <numeric>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 std::string bare_target(std::string_view target) { return lower_case(split(target, ':').front()); }
@@ -67,14 +67,14 @@ Judge::Judge(DeviceIdentity device, Settings settings, const std::optional<Chip>
   }
 }
 
-const std::optional<Estimator> &Judge::estimator_for(const Calculator &calculator,
+const std::optional<Estimator> &Judge::estimator_for(const calculators::Calculator &calculator,
                                                      Mode mode) const {
   const auto [entry, is_new] = m_estimators.try_emplace({&calculator, mode});
   if (!is_new) {
     return entry->second;
   }
   try {
-    if (&calculator == &the_model() && m_has_record) {
+    if (&calculator == &calculators::the_model() && m_has_record) {
       entry->second = Estimator::of_model(m_chip, mode);
     } else if (m_built_in) {
       entry->second = calculator.set_up_for(*m_built_in, mode);
@@ -85,7 +85,8 @@ const std::optional<Estimator> &Judge::estimator_for(const Calculator &calculato
   return entry->second;
 }
 
-std::optional<Claim> Judge::claim(const Calculator &calculator, const Request &request) const {
+std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
+                                  const Request &request) const {
   const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
   if (!estimate) {
     return std::nullopt;
@@ -103,7 +104,7 @@ std::optional<Claim> Judge::claim(const Calculator &calculator, const Request &r
 }
 
 std::optional<Occupancy> Judge::model_of(const Request &request) const {
-  const std::optional<Claim> model = claim(the_model(), request);
+  const std::optional<Claim> model = claim(calculators::the_model(), request);
   return model ? model->occupancy : std::nullopt;
 }
 
@@ -142,4 +143,4 @@ double Judge::mean_blocks_per_cu(const Request &request, long long waves) const 
          cus_in(m_device, kernel.mode);
 }
 
-} // namespace residency
+} // namespace residency::analysis

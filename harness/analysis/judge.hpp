@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::analysis {
 
 /// What a calculator says of one CU.
 struct Claim {
@@ -44,7 +44,7 @@ public:
   [[nodiscard]] const std::optional<GivenConstants> &given_constants() const { return m_given; }
 
   /// Nothing if the calculator does not cover the target, or no kernel could be like this.
-  [[nodiscard]] std::optional<Claim> claim(const Calculator &calculator,
+  [[nodiscard]] std::optional<Claim> claim(const calculators::Calculator &calculator,
                                            const Request &request) const;
   [[nodiscard]] std::optional<Occupancy> model_of(const Request &request) const;
   [[nodiscard]] static std::optional<Claim> runtime_claim(const Point &point);
@@ -71,8 +71,8 @@ public:
   }
 
 private:
-  [[nodiscard]] const std::optional<Estimator> &estimator_for(const Calculator &calculator,
-                                                              Mode mode) const;
+  [[nodiscard]] const std::optional<Estimator> &
+  estimator_for(const calculators::Calculator &calculator, Mode mode) const;
 
   DeviceIdentity m_device;
   Settings m_settings;
@@ -80,7 +80,8 @@ private:
   bool m_has_record = false;
   std::optional<Chip> m_built_in;
   std::optional<GivenConstants> m_given;
-  mutable std::map<std::pair<const Calculator *, Mode>, std::optional<Estimator>> m_estimators;
+  mutable std::map<std::pair<const calculators::Calculator *, Mode>, std::optional<Estimator>>
+      m_estimators;
 };
 
-} // namespace residency
+} // namespace residency::analysis

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <map>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// What puts two misses in one group.
@@ -162,4 +162,4 @@ std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
   return groups;
 }
 
-} // namespace residency
+} // namespace residency::analysis

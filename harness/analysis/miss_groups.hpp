@@ -2,7 +2,7 @@
 
 #include "analysis/score.hpp"
 
-namespace residency {
+namespace residency::analysis {
 
 /// The misses of one entrant that are alike.
 struct MissGroup {
@@ -17,4 +17,4 @@ struct MissGroup {
 std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
                                     const Result &result, const Judge &judge);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// What a calculator starts from. The record is in the kernel's mode.
@@ -237,4 +237,4 @@ std::optional<std::string> MistakeFinder::cause_for(const Kernel &kernel) {
   return sentence;
 }
 
-} // namespace residency
+} // namespace residency::analysis

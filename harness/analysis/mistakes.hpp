@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 
-namespace residency {
+namespace residency::analysis {
 
 /// A calculator's answer for one kernel.
 struct Answered {
@@ -35,4 +35,4 @@ private:
   std::map<std::vector<Combination>, std::string> m_sentences;
 };
 
-} // namespace residency
+} // namespace residency::analysis

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// Sets the kernel's block to the size that is recommended first.
@@ -60,7 +60,7 @@ std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &
 } // namespace
 
 PredictAnswer answer_to(const PredictQuestion &question) {
-  const Calculator &calculator = *question.calculator;
+  const calculators::Calculator &calculator = *question.calculator;
   const std::optional<Estimator> estimate =
       calculator.set_up_for(question.chip, question.kernel.mode);
   if (!estimate) {
@@ -94,7 +94,7 @@ PredictAnswer answer_to(const PredictQuestion &question) {
                           calculator.name));
   }
   if (calculator.name == "llvm-22") {
-    answer.compiler_waves_per_simd = compiler_waves_per_simd(occupancy);
+    answer.compiler_waves_per_simd = calculators::compiler_waves_per_simd(occupancy);
   }
   if (question.chip.cus != 0) {
     answer.device = total_of(question, occupancy);
@@ -102,4 +102,4 @@ PredictAnswer answer_to(const PredictQuestion &question) {
   return answer;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -6,12 +6,12 @@
 
 #include <optional>
 
-namespace residency {
+namespace residency::analysis {
 
 /// What `predict` was asked.
 struct PredictQuestion {
   Chip chip;
-  const Calculator *calculator = &the_model();
+  const calculators::Calculator *calculator = &calculators::the_model();
   Kernel kernel{}; ///< Its block is 0 if that is to be chosen.
   int least_block = 1;
   int most_block = max_block_threads;
@@ -59,4 +59,4 @@ struct PredictAnswer {
 /// Throws InputError if there is no answer.
 PredictAnswer answer_to(const PredictQuestion &question);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 
 double Prediction::distance_to_next() const {
   if (!next) {
@@ -39,4 +39,4 @@ Prediction prediction_for(const Estimator &estimate, const Kernel &kernel) {
   return prediction;
 }
 
-} // namespace residency
+} // namespace residency::analysis

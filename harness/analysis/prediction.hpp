@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// All that `predict` and `inspect` say of one kernel.
 struct Prediction {
@@ -36,4 +36,4 @@ struct Prediction {
 /// Throws InputError for a kernel that is impossible on the target.
 Prediction prediction_for(const Estimator &estimate, const Kernel &kernel);
 
-} // namespace residency
+} // namespace residency::analysis

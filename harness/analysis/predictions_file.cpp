@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 using Column = std::optional<std::size_t>;
@@ -178,4 +178,4 @@ Predictions read_predictions(std::string_view contents, const std::string &file_
   return predictions;
 }
 
-} // namespace residency
+} // namespace residency::analysis

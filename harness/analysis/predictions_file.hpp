@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// Blocks per CU, for each point of one result.
 using PredictedBlocks = std::vector<std::optional<double>>;
@@ -26,4 +26,4 @@ std::string predictions_template(std::span<const NamedResult> results);
 Predictions read_predictions(std::string_view contents, const std::string &file_name,
                              std::span<const NamedResult> results);
 
-} // namespace residency
+} // namespace residency::analysis

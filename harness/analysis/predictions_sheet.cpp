@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// With a point or a comma before the decimals.
@@ -143,4 +143,4 @@ std::optional<double> PredictionsSheet::answer_in(std::optional<std::size_t> col
   return value;
 }
 
-} // namespace residency
+} // namespace residency::analysis

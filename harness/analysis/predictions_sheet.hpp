@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace residency {
+namespace residency::analysis {
 
 /// A predictions file as a spreadsheet saves it, read a row at a time from below its headings.
 /// Everything here throws InputError, naming the row and the column.
@@ -40,4 +40,4 @@ private:
   std::vector<std::string> m_cells;
 };
 
-} // namespace residency
+} // namespace residency::analysis

@@ -4,14 +4,14 @@
 
 #include <numeric>
 
-namespace residency {
+namespace residency::analysis {
 
 Entrant entrant_named(std::string_view name, const Result &result, const Judge &judge) {
   if (lower_case(name) == runtime_name) {
     return {std::string{runtime_name},
             [&result](std::size_t point) { return Judge::runtime_claim(result.points[point]); }};
   }
-  const Calculator &calculator = calculator_named(name);
+  const calculators::Calculator &calculator = calculators::calculator_named(name);
   return {std::string{calculator.name},
           [&](std::size_t point) { return judge.claim(calculator, result.points[point].request); },
           &calculator};
@@ -19,7 +19,7 @@ Entrant entrant_named(std::string_view name, const Result &result, const Judge &
 
 std::vector<std::string> entrant_names() {
   std::vector<std::string> names;
-  for (const Calculator &calculator : all_calculators()) {
+  for (const calculators::Calculator &calculator : calculators::all_calculators()) {
     names.emplace_back(calculator.name);
   }
   names.emplace(names.begin() + 1, runtime_name);
@@ -79,4 +79,4 @@ void add_to_totals(std::vector<Score> &totals, const std::vector<Score> &scores)
   }
 }
 
-} // namespace residency
+} // namespace residency::analysis

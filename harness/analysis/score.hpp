@@ -7,13 +7,14 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// Anything that answers for the points of one result.
 struct Entrant {
   std::string name;
   std::function<std::optional<Claim>(std::size_t point)> claim_for;
-  const Calculator *calculator = nullptr; ///< Null for the runtime and for a user's predictions.
+  const calculators::Calculator *calculator =
+      nullptr; ///< Null for the runtime and for a user's predictions.
 };
 
 inline constexpr std::string_view runtime_name = "runtime";
@@ -35,7 +36,7 @@ struct Miss {
 /// How one entrant did.
 struct Score {
   std::string name;
-  const Calculator *calculator = nullptr;
+  const calculators::Calculator *calculator = nullptr;
   std::array<int, names_of(Verdict{}).size()> verdicts{};
   int unanswered = 0; ///< Points that could have judged an answer.
   std::vector<Miss> misses{};
@@ -53,4 +54,4 @@ Score score_of(std::string_view name, const Result &result, const Judge &judge);
 /// Adds up the counts of the same entrants over several results.
 void add_to_totals(std::vector<Score> &totals, const std::vector<Score> &scores);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 int shown_bound(const Occupancy &occupancy, Resource resource) {
@@ -51,4 +51,4 @@ StepTables step_tables_of(const Architecture &architecture) {
   return tables;
 }
 
-} // namespace residency
+} // namespace residency::analysis

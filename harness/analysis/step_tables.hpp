@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// The model's answers for a range of amounts of one resource.
 struct StepRow {
@@ -34,4 +34,4 @@ struct StepTables {
 /// `architecture` is in the kernel's mode.
 StepTables step_tables_of(const Architecture &architecture);
 
-} // namespace residency
+} // namespace residency::analysis

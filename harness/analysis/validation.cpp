@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 std::vector<Entrant> entrants_of(const Lineup &lineup, std::size_t result_index,
@@ -64,4 +64,4 @@ Validation validate(std::span<const NamedResult> results, const Lineup &lineup,
   return validation;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -4,7 +4,7 @@
 #include "analysis/predictions_file.hpp"
 #include "result/result_file.hpp"
 
-namespace residency {
+namespace residency::analysis {
 
 /// Who is to be scored. With nobody named, everybody is.
 struct Lineup {
@@ -44,4 +44,4 @@ struct Validation {
 Validation validate(std::span<const NamedResult> results, const Lineup &lineup,
                     const std::optional<Chip> &constants);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// The counter both under-fills and overshoots a little.
@@ -130,4 +130,4 @@ Verdict verdict_of(const Evidence &seen, const Chip &chip, double claimed_blocks
                             : verdict_by_total(seen, chip, claimed_blocks_per_cu, floor);
 }
 
-} // namespace residency
+} // namespace residency::analysis

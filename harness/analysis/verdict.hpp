@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace residency {
+namespace residency::analysis {
 
 enum class Verdict {
   exact,       ///< Every CU held what was predicted.
@@ -56,4 +56,4 @@ bool is_held_by_queues(const Evidence &seen, const Chip &chip);
 Verdict verdict_of(const Evidence &seen, const Chip &chip, double claimed_blocks_per_cu,
                    const std::optional<Occupancy> &model);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace residency {
+namespace residency::binary {
 
 static_assert(std::endian::native == std::endian::little, "every format here is little-endian");
 
@@ -30,4 +30,4 @@ template <class Integer> Integer read_at(Bytes whole, std::uint64_t offset, std:
   return value;
 }
 
-} // namespace residency
+} // namespace residency::binary

@@ -6,7 +6,7 @@
 #include <array>
 #include <unordered_map>
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 struct Machine {
@@ -111,4 +111,4 @@ Kernel stated_resources(const CompiledKernel &kernel, Isa isa) {
           .sgprs = metadata.sgpr_count};
 }
 
-} // namespace residency
+} // namespace residency::binary

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::binary {
 
 struct CompiledKernel {
   std::string_view name; ///< Mangled. It points into the code object.
@@ -29,4 +29,4 @@ CodeObject read_code_object(Bytes image);
 /// The registers that the metadata gives a kernel, with the AGPRs taken out of the VGPRs.
 Kernel stated_resources(const CompiledKernel &kernel, Isa isa);
 
-} // namespace residency
+} // namespace residency::binary

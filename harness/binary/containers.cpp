@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 constexpr Bytes bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
@@ -194,4 +194,4 @@ std::vector<std::string> read_piece(const Piece &piece,
   return std::move(pieces.problems);
 }
 
-} // namespace residency
+} // namespace residency::binary

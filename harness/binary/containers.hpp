@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::binary {
 
 /// A part of a file that can be read by itself: a code object, or a compressed bundle of them.
 struct Piece {
@@ -29,4 +29,4 @@ Pieces find_pieces(Bytes file);
 std::vector<std::string> read_piece(const Piece &piece,
                                     const std::function<void(const CodeObject &)> &visit);
 
-} // namespace residency
+} // namespace residency::binary

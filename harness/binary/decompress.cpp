@@ -9,7 +9,7 @@
 #include <climits>
 #include <memory>
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 using Chunk = std::array<char, 1U << 17U>;
@@ -111,4 +111,4 @@ std::size_t zlib_stream_size(Bytes bytes) {
   return inflate_to(bytes, [](Bytes /*more*/) {});
 }
 
-} // namespace residency
+} // namespace residency::binary

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::binary {
 
 /// The most that one compressed bundle may hold. Each core holds one at a time.
 constexpr std::uint64_t max_decompressed_bytes = std::uint64_t{2} << 30U;
@@ -20,4 +20,4 @@ std::uint64_t zstd_content_size(Bytes compressed);
 std::size_t zstd_stream_size(Bytes bytes);
 std::size_t zlib_stream_size(Bytes bytes);
 
-} // namespace residency
+} // namespace residency::binary

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::binary {
 
 Descriptor read_descriptor(Bytes bytes, Isa isa) {
   constexpr std::string_view part = "a kernel descriptor";
@@ -61,4 +61,4 @@ Kernel as_allocated(Kernel claimed, const Descriptor &descriptor, Isa isa) {
   return claimed;
 }
 
-} // namespace residency
+} // namespace residency::binary

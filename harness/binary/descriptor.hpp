@@ -4,7 +4,7 @@
 #include "hardware/kernel.hpp"
 #include "kernels/isa.hpp"
 
-namespace residency {
+namespace residency::binary {
 
 /// The fields of an AMD kernel descriptor that bear on occupancy. Hardware obeys these, whatever
 /// the metadata says.
@@ -26,4 +26,4 @@ Descriptor read_descriptor(Bytes bytes, Isa isa);
 /// not.
 Kernel as_allocated(Kernel claimed, const Descriptor &descriptor, Isa isa);
 
-} // namespace residency
+} // namespace residency::binary

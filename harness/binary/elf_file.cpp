@@ -9,7 +9,7 @@
 // ELF and ar are read with bounds-checked copies. libelf passes over a cut-off section table or
 // archive member in silence, and those must be reported.
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 std::string_view string_at(Bytes table, std::size_t offset, std::string_view part) {
@@ -146,4 +146,4 @@ void for_each_archive_member(Bytes image,
   }
 }
 
-} // namespace residency
+} // namespace residency::binary

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-namespace residency {
+namespace residency::binary {
 
 /// A 64-bit little-endian ELF file in memory. Damage is reported as InputError.
 class ElfFile {
@@ -58,4 +58,4 @@ constexpr Bytes archive_magic = "!<arch>\n";
 void for_each_archive_member(
     Bytes image, const std::function<void(std::string_view name, Bytes contents)> &visit);
 
-} // namespace residency
+} // namespace residency::binary

@@ -6,7 +6,7 @@
 #include <memory>
 #include <set>
 
-namespace residency {
+namespace residency::binary {
 
 std::string demangled(std::string_view symbol) {
   const std::string mangled{symbol};
@@ -74,4 +74,4 @@ Kernel resources_like(const std::string &path, const std::string &name, const st
   return best.begin()->first;
 }
 
-} // namespace residency
+} // namespace residency::binary

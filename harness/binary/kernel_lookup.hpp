@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::binary {
 
 std::string demangled(std::string_view symbol);
 
@@ -16,4 +16,4 @@ std::string targets_in(const Scan &scan);
 /// The resources of the one kernel that `name` picks out for `target`. Throws InputError.
 Kernel resources_like(const std::string &path, const std::string &name, const std::string &target);
 
-} // namespace residency
+} // namespace residency::binary

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 [[noreturn]] void damaged(std::string_view why) {
@@ -117,4 +117,4 @@ void read_metadata(Bytes note, Metadata &metadata) {
   }
 }
 
-} // namespace residency
+} // namespace residency::binary

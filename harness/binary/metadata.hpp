@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::binary {
 
 /// What the compiler says of a kernel. The views point into the note.
 struct KernelMetadata {
@@ -25,4 +25,4 @@ struct Metadata {
 /// Adds a MessagePack note to `metadata`, without building a tree of it.
 void read_metadata(Bytes note, Metadata &metadata);
 
-} // namespace residency
+} // namespace residency::binary

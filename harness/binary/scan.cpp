@@ -10,7 +10,7 @@
 #include <set>
 #include <span>
 
-namespace residency {
+namespace residency::binary {
 namespace {
 
 namespace fs = std::filesystem;
@@ -115,4 +115,4 @@ Scan scan_binaries(const std::vector<std::string> &paths) {
   return scan;
 }
 
-} // namespace residency
+} // namespace residency::binary

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::binary {
 
 struct ScannedKernel {
   std::string symbol;
@@ -33,4 +33,4 @@ struct Scan {
 /// problem, and one in a folder is passed over.
 Scan scan_binaries(const std::vector<std::string> &paths);
 
-} // namespace residency
+} // namespace residency::binary

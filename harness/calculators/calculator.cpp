@@ -3,7 +3,7 @@
 #include "calculators/rules.hpp"
 #include "util/find_named.hpp"
 
-namespace residency {
+namespace residency::calculators {
 namespace {
 
 constexpr auto calculators = std::to_array<Calculator>({
@@ -45,4 +45,4 @@ const Calculator &calculator_named(std::string_view name) {
   return find_named(all_calculators(), name, "calculator");
 }
 
-} // namespace residency
+} // namespace residency::calculators

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-namespace residency {
+namespace residency::calculators {
 
 /// The model, or our own version of another tool's rule.
 struct Calculator {
@@ -31,4 +31,4 @@ const Calculator &calculator_named(std::string_view name);
 /// The figure that LLVM prints, which does not round the register limits down to whole blocks.
 int compiler_waves_per_simd(const Occupancy &occupancy);
 
-} // namespace residency
+} // namespace residency::calculators

@@ -2,7 +2,7 @@
 
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::calculators {
 
 /// One rule for every AMD GPU. It knows nothing of waves or SIMDs, so each thread counts as a wave
 /// on a single SIMD.
@@ -20,4 +20,4 @@ std::optional<Rule> cycles(const Chip &chip, Mode /*mode*/) {
                            .every_block_takes_a_barrier = true}};
 }
 
-} // namespace residency
+} // namespace residency::calculators

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace residency {
+namespace residency::calculators {
 namespace {
 
 // CLR's hip_platform.cpp has 8 slots before gfx10 and 16 from it, and one CU's LDS even for a WGP.
@@ -80,4 +80,4 @@ std::optional<Rule> hip_6(const Chip &chip, Mode mode) {
 
 std::optional<Rule> hip_7(const Chip &chip, Mode mode) { return rule_from(hip_7_rows, chip, mode); }
 
-} // namespace residency
+} // namespace residency::calculators

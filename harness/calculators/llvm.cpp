@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::calculators {
 namespace {
 
 // LLVM 22's AMDGPUBaseInfo.cpp. It does not round LDS.
@@ -62,4 +62,4 @@ int compiler_waves_per_simd(const Occupancy &occupancy) {
   return std::min(occupancy.register_waves_per_simd, waves_per_simd);
 }
 
-} // namespace residency
+} // namespace residency::calculators

@@ -1,6 +1,6 @@
 #include "calculators/rules.hpp"
 
-namespace residency {
+namespace residency::calculators {
 namespace {
 
 // ac_gpu_info.c. It is no guide to gfx90a and its successors.
@@ -66,4 +66,4 @@ std::optional<Rule> mesa_2019(const Chip &chip, Mode mode) {
   return Rule{.believed = in_mode(*believed, mode), .as_counted = with_vcc};
 }
 
-} // namespace residency
+} // namespace residency::calculators

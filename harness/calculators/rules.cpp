@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::calculators {
 
 std::optional<Architecture> believed_of(std::span<const BeliefRow> rows, const Chip &chip) {
   const std::string target = lower_case(split(chip.architecture.target, ':').front());
@@ -32,4 +32,4 @@ std::optional<Architecture> believed_of(std::span<const BeliefRow> rows, const C
                       .barriers_per_cu = row->barriers_per_cu};
 }
 
-} // namespace residency
+} // namespace residency::calculators

@@ -6,7 +6,7 @@
 
 // Each tool's constants are written out in its own file, as they were at its version. They repeat
 // many of hardware/targets.cpp on purpose: a correction there must not move another tool's score.
-namespace residency {
+namespace residency::calculators {
 
 std::optional<Rule> llvm_22(const Chip &chip, Mode mode);
 std::optional<Rule> hip_6(const Chip &chip, Mode mode);
@@ -33,4 +33,4 @@ struct BeliefRow {
 /// file, and no limit on one block's LDS.
 std::optional<Architecture> believed_of(std::span<const BeliefRow> rows, const Chip &chip);
 
-} // namespace residency
+} // namespace residency::calculators

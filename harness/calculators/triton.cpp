@@ -1,6 +1,6 @@
 #include "calculators/rules.hpp"
 
-namespace residency {
+namespace residency::calculators {
 namespace {
 
 // occ.sh has no SGPRs, barriers or LDS granule.
@@ -16,4 +16,4 @@ std::optional<Rule> triton(const Chip &chip, Mode mode) {
   return believed ? std::optional{Rule{.believed = in_mode(*believed, mode)}} : std::nullopt;
 }
 
-} // namespace residency
+} // namespace residency::calculators

@@ -2,7 +2,7 @@
 
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 /// "--vgprs,--registers"
@@ -30,17 +30,17 @@ void declare_value(Command &command, const Axis &axis, Request &request) {
     command.flag(option_names(axis), help, [&] { request = axis.with(request, 1); });
     return;
   }
-  command.parsed(option_names(axis), "N", help,
-                 [&](const std::string &option, const std::string &typed) {
-                   request = axis.with(request, parse_size(option, typed, axis.least, axis.most));
-                 });
+  command.parsed(
+      option_names(axis), "N", help, [&](const std::string &option, const std::string &typed) {
+        request = axis.with(request, measure::parse_size(option, typed, axis.least, axis.most));
+      });
 }
 
-void declare_values(Command &command, const Axis &axis, Sweep &sweep) {
+void declare_values(Command &command, const Axis &axis, measure::Sweep &sweep) {
   command.parsed(option_names(axis), "AXIS", std::string{axis.help},
                  [&](const std::string &option, const std::string &typed) {
-                   sweep[&axis] = parse_axis(option, typed, axis.least, axis.most);
+                   sweep[&axis] = measure::parse_axis(option, typed, axis.least, axis.most);
                  });
 }
 
-} // namespace residency
+} // namespace residency::cli

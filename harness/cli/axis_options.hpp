@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "measure/sweep.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 /// "--vgprs", or "--cu-mode".
 std::string option_of(const Axis &axis);
@@ -15,6 +15,6 @@ std::vector<std::string> options_of(std::initializer_list<AxisKind> kinds);
 void declare_value(Command &command, const Axis &axis, Request &request);
 
 /// An option that takes a value, a list or a range.
-void declare_values(Command &command, const Axis &axis, Sweep &sweep);
+void declare_values(Command &command, const Axis &axis, measure::Sweep &sweep);
 
-} // namespace residency
+} // namespace residency::cli

@@ -14,17 +14,17 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
-Run explore_device(const DeviceChoice &choice) {
+measure::Run explore_device(const DeviceChoice &choice) {
   const auto device = choice.open();
   if (device->info().vgprs.most == 0) {
     throw InputError(
         text("{} has no registers or LDS to characterise", device->info().identity.id));
   }
   Progress progress;
-  Measurer measurer{*device, choice.settings};
+  measure::Measurer measurer{*device, choice.settings};
   return explore(measurer, std::bind_front(&Progress::update, &progress));
 }
 
@@ -48,29 +48,30 @@ Exit run_characterise(Command &command) {
   plan.add_named(measurements);
   if (saved.empty() && measurements.empty() && !output.empty() && !is_stream(output)) {
     measurements = std::filesystem::path{output}.replace_extension(".result.json");
-    plan.add_implied(measurements, "characterise", is_saved_exploration);
+    plan.add_implied(measurements, "characterise", measure::is_saved_exploration);
   }
 
-  const Run run = saved.empty() ? explore_device(choice) : Run{read_result(saved)};
+  const measure::Run run =
+      saved.empty() ? explore_device(choice) : measure::Run{read_result(saved)};
   Exit status = save_and_report(run, measurements);
-  if (run.ending != Ending::finished) {
+  if (run.ending != measure::Ending::finished) {
     return status;
   }
-  const Characterisation found = characterise(run.result);
+  const analysis::Characterisation found = analysis::characterise(run.result);
   if (!found.fit.unexplained.empty()) {
     status = std::max(status, Exit::check_failed);
     if (!output.empty()) {
       print_aside(text("{} was not written, because no constants fit.\n", output));
     }
   } else if (!output.empty()) {
-    write_output(output, characterisation_json(run.result, found));
+    write_output(output, report::characterisation_json(run.result, found));
     print_aside(is_stream(output) ? "" : text("Wrote {}\n", output));
   }
   if (!is_standard_output(output) && !is_standard_output(measurements)) {
-    print(command.wants_json() ? characterisation_json(run.result, found)
-                               : characterisation_text(run.result, found));
+    print(command.wants_json() ? report::characterisation_json(run.result, found)
+                               : report::characterisation_text(run.result, found));
   }
   return status;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -9,7 +9,7 @@
 
 #include <csignal>
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 std::string not_empty(const std::string &typed) {
@@ -70,14 +70,14 @@ void Command::parsed(const std::string &names, const std::string &kind, const st
 void Command::number(const std::string &names, std::optional<int> &value, int least, int most,
                      const std::string &help) {
   parsed(names, "N", help, [=, &value](const std::string &option, const std::string &typed) {
-    value = parse_size(option, typed, least, most);
+    value = measure::parse_size(option, typed, least, most);
   });
 }
 
 void Command::number(const std::string &names, int &value, int least, int most,
                      const std::string &help) {
   parsed(names, "N", help, [=, &value](const std::string &option, const std::string &typed) {
-    value = parse_size(option, typed, least, most);
+    value = measure::parse_size(option, typed, least, most);
   });
 }
 
@@ -161,4 +161,4 @@ int run_program(std::string_view program, const std::function<Exit()> &body) {
   return static_cast<int>(status);
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -12,7 +12,7 @@ namespace CLI { // NOLINT(readability-identifier-naming)
 class App;
 }
 
-namespace residency {
+namespace residency::cli {
 
 enum class Exit { done = 0, check_failed = 1, bad_input = 2, device_failed = 3, interrupted = 130 };
 
@@ -72,4 +72,4 @@ private:
 /// Runs a program's body, and turns what it throws into a message and an exit status.
 int run_program(std::string_view program, const std::function<Exit()> &body);
 
-} // namespace residency
+} // namespace residency::cli

@@ -3,7 +3,7 @@
 #include "util/error.hpp"
 #include "util/files.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_compare(Command &command) {
   std::vector<std::string> inputs;
@@ -17,13 +17,13 @@ Exit run_compare(Command &command) {
   if (results.size() < 2) {
     throw InputError("it takes two results or more to compare");
   }
-  const std::vector<Group> groups = group_results(results);
+  const std::vector<analysis::Group> groups = analysis::group_results(results);
   if (command.wants_json()) {
-    write_comparison_json(groups, print);
+    report::write_comparison_json(groups, print);
   } else {
-    print(comparison_text(groups));
+    print(report::comparison_text(groups));
   }
   return strict && groups.size() > 1 ? Exit::check_failed : Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -3,17 +3,17 @@
 #include "report/text/listings.hpp"
 #include "util/files.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_devices(Command &command) {
   bool require_gpu = false;
   command.flag("--require-gpu", require_gpu, "Exit with status 3 if there is no GPU");
   command.parse();
 
-  const GpuList list = list_gpus();
-  std::vector<ListedGpu> gpus;
+  const device::GpuList list = device::list_gpus();
+  std::vector<report::ListedGpu> gpus;
   gpus.reserve(list.gpus.size());
-  for (const DeviceInfo &gpu : list.gpus) {
+  for (const device::DeviceInfo &gpu : list.gpus) {
     gpus.push_back({gpu.identity, gpu.software, gpu.runtime_library});
   }
   print(devices_listing(gpus, list.absences, command.wants_json()));
@@ -21,4 +21,4 @@ Exit run_devices(Command &command) {
   return require_gpu && list.gpus.empty() ? Exit::device_failed : Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -11,7 +11,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_import(Command &command) {
   std::string input;
@@ -34,16 +34,17 @@ Exit run_import(Command &command) {
     throw InputError("the counter's output does not name its GPU. Say which with --device, such as "
                      "--device mi100");
   }
-  Result result = import_counter_output(contents, printable(input), *chip);
+  Result result = imports::import_counter_output(contents, printable(input), *chip);
   result.credit = printable(credit);
   if (!output.empty()) {
     save_result(output, result);
   }
   if (!is_standard_output(output)) {
-    print(command.wants_json() ? result_text(result) : measurement_text(result, Judge{result}));
+    print(command.wants_json() ? result_text(result)
+                               : report::measurement_text(result, analysis::Judge{result}));
   }
 
   return Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

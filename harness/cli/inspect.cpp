@@ -4,20 +4,21 @@
 #include "report/text/table.hpp"
 #include "util/files.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 constexpr std::size_t most_rows_unasked = 50;
 
-Exit check_gate(const Inspection &inspection, double least_waves_per_simd) {
-  const std::vector<Inspection::Entry> below = entries_below(inspection, least_waves_per_simd);
+Exit check_gate(const analysis::Inspection &inspection, double least_waves_per_simd) {
+  const std::vector<analysis::Inspection::Entry> below =
+      entries_below(inspection, least_waves_per_simd);
   if (below.empty()) {
     return Exit::done;
   }
-  print_aside(text(
-      "\nBelow {} waves per SIMD: {}\n{}", decimal(least_waves_per_simd),
-      counted(std::ssize(below), "kernel"),
-      kernel_table(inspection, std::span{below}.first(std::min(below.size(), most_rows_unasked)))));
+  print_aside(text("\nBelow {} waves per SIMD: {}\n{}", decimal(least_waves_per_simd),
+                   counted(std::ssize(below), "kernel"),
+                   report::kernel_table(inspection, std::span{below}.first(std::min(
+                                                        below.size(), most_rows_unasked)))));
   return Exit::check_failed;
 }
 
@@ -26,7 +27,7 @@ Exit check_gate(const Inspection &inspection, double least_waves_per_simd) {
 Exit run_inspect(Command &command) {
   std::vector<std::string> paths;
   std::vector<std::string> baseline;
-  InspectOptions options;
+  analysis::InspectOptions options;
   ArchitectureChoice architecture;
   std::optional<double> least_waves_per_simd;
   bool as_csv = false;
@@ -52,24 +53,25 @@ Exit run_inspect(Command &command) {
   command.parse();
 
   options.constants = architecture.read();
-  const Inspection inspection = inspect(paths, options);
-  const Inspection before = baseline.empty() ? Inspection{} : inspect(baseline, options);
-  const SinceBaseline since{&before,
-                            baseline.empty() ? BuildChanges{} : compare_builds(before, inspection)};
+  const analysis::Inspection inspection = inspect(paths, options);
+  const analysis::Inspection before =
+      baseline.empty() ? analysis::Inspection{} : inspect(baseline, options);
+  const report::SinceBaseline since{&before, baseline.empty() ? analysis::BuildChanges{}
+                                                              : compare_builds(before, inspection)};
   if (command.wants_json()) {
     print_inspection_json(inspection, baseline.empty() ? nullptr : &since);
   } else if (as_csv) {
-    print_inspection_csv(inspection);
+    report::print_inspection_csv(inspection);
   } else if (!inspection.entries.empty() && !before.entries.empty()) {
     print(changes_text(inspection, since));
   } else if (!inspection.entries.empty()) {
     print(list_all || inspection.entries.size() <= most_rows_unasked
-              ? kernel_table(inspection, inspection.entries)
-              : inspection_summary(inspection));
+              ? report::kernel_table(inspection, inspection.entries)
+              : report::inspection_summary(inspection));
   }
 
   Exit status = least_waves_per_simd ? check_gate(inspection, *least_waves_per_simd) : Exit::done;
-  for (const Inspection *each : {&before, &inspection}) {
+  for (const analysis::Inspection *each : {&before, &inspection}) {
     for (const std::string &problem : each->scan.problems) {
       print_aside(text("residency: {}\n", problem));
       status = Exit::bad_input;
@@ -78,4 +80,4 @@ Exit run_inspect(Command &command) {
   return status;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 struct Subcommand {
@@ -50,7 +50,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
 });
 
 std::string usage() {
-  Table table{{"<Subcommands:", "<"}};
+  report::Table table{{"<Subcommands:", "<"}};
   for (const Subcommand &subcommand : subcommands) {
     table.add({text("  {}", subcommand.name), subcommand.summary});
   }
@@ -82,9 +82,9 @@ Exit dispatch(std::span<char *> arguments) {
 }
 
 } // namespace
-} // namespace residency
+} // namespace residency::cli
 
 int main(int count, char **arguments) {
-  return residency::run_program(
-      "residency", [&] { return residency::dispatch({arguments + 1, arguments + count}); });
+  return residency::cli::run_program(
+      "residency", [&] { return residency::cli::dispatch({arguments + 1, arguments + count}); });
 }

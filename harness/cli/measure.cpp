@@ -15,12 +15,12 @@
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 void list_suites(bool as_json) {
-  std::vector<ListedSuite> suites;
-  for (const Suite &suite : all_suites()) {
+  std::vector<report::ListedSuite> suites;
+  for (const measure::Suite &suite : measure::all_suites()) {
     suites.push_back({suite.name, suite.description});
   }
   print(suites_listing(suites, as_json));
@@ -40,14 +40,14 @@ struct Options {
   }
 };
 
-Run measure_device(const Options &options, std::optional<Result> unfinished = {}) {
+measure::Run measure_device(const Options &options, std::optional<Result> unfinished = {}) {
   const auto device = options.device.open();
   std::vector<Request> requests;
   if (!unfinished) {
     requests = options.plan.requests_for(device->info());
   }
   Progress progress;
-  Measurer measurer{*device, options.device.settings};
+  measure::Measurer measurer{*device, options.device.settings};
   Result result = unfinished
                       ? resume_result(measurer, *std::move(unfinished))
                       : begin_result(measurer, std::move(requests), options.plan.suite_name());
@@ -78,24 +78,24 @@ Exit measure_one(const Options &options, std::optional<Result> unfinished) {
   const std::optional<Chip> constants = options.architecture.path.empty()
                                             ? options.device.simulated_constants()
                                             : options.architecture.read();
-  const Run run = measure_device(options, std::move(unfinished));
+  const measure::Run run = measure_device(options, std::move(unfinished));
   const Exit status = save_and_report(run, options.output, options.resumed_path);
-  if (run.ending == Ending::out_of_memory || is_standard_output(options.output)) {
+  if (run.ending == measure::Ending::out_of_memory || is_standard_output(options.output)) {
     return status;
   }
   if (options.as_json) {
     save_result("-", run.result);
   } else {
-    print(measurement_text(run.result, Judge{run.result, constants}));
+    print(report::measurement_text(run.result, analysis::Judge{run.result, constants}));
   }
   return status;
 }
 
 /// One GPU that fails does not keep the others from being measured.
 Exit measure_all(Options options) {
-  const std::vector<std::string> ids = gpu_ids();
+  const std::vector<std::string> ids = device::gpu_ids();
   std::map<std::string, std::string> path_by_id =
-      files_for_gpus(options.output, options.inputs(), ids);
+      measure::files_for_gpus(options.output, options.inputs(), ids);
   const std::optional<Chip> constants = options.architecture.read();
   const bool prints_json = options.as_json || is_standard_output(options.output);
 
@@ -104,12 +104,12 @@ Exit measure_all(Options options) {
   for (auto id = ids.begin(); id != ids.end() && status != Exit::interrupted; ++id) {
     options.device.id = *id;
     try {
-      Run run = measure_device(options);
+      measure::Run run = measure_device(options);
       status = std::max(status, save_and_report(run, path_by_id[*id]));
       const Result &result = results.emplace_back(std::move(run.result));
       if (!prints_json) {
-        const Judge judge{result, constants};
-        print(text("{}: {}\n", *id, measurement_text(result, judge)));
+        const analysis::Judge judge{result, constants};
+        print(text("{}: {}\n", *id, report::measurement_text(result, judge)));
       }
     } catch (const DeviceError &error) {
       print_aside(text("residency: {}: {}\n", *id, error.what()));
@@ -173,4 +173,4 @@ Exit run_measure(Command &command) {
   return measure_one(options, std::move(unfinished));
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -7,12 +7,12 @@
 #include "util/error.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 namespace {
 
 /// As in a launch, --lds adds to the kernel's static LDS.
-void add_static_lds(int static_bytes, Sweep &sweep) {
+void add_static_lds(int static_bytes, measure::Sweep &sweep) {
   if (!sweep.contains(lds_axis)) {
     return;
   }
@@ -58,7 +58,7 @@ std::string MeasurePlan::base_suite() const {
   if (m_suite.empty()) {
     return m_sweep.empty() && m_like_file.empty() ? "quick" : "";
   }
-  return std::string{suite_named(m_suite).name};
+  return std::string{measure::suite_named(m_suite).name};
 }
 
 std::string MeasurePlan::suite_name() const {
@@ -68,21 +68,21 @@ std::string MeasurePlan::suite_name() const {
 void MeasurePlan::check() const {
   static_cast<void>(probe());
   static_cast<void>(base_suite());
-  require_sweep_within_limit(m_sweep);
+  measure::require_sweep_within_limit(m_sweep);
   if (m_like_file.empty() && !m_like_kernel.empty()) {
     throw InputError("--kernel names a kernel in the file that --like gives");
   }
 }
 
-std::vector<Request> MeasurePlan::requests_for(const DeviceInfo &device) const {
+std::vector<Request> MeasurePlan::requests_for(const device::DeviceInfo &device) const {
   const Mode mode = possible_mode(device);
   std::vector<Request> bases{{.kernel = {.block = 256}}};
-  Sweep sweep = m_sweep;
+  measure::Sweep sweep = m_sweep;
   if (!m_like_file.empty()) {
-    bases[0].kernel = resources_like(m_like_file, m_like_kernel, device.identity.target);
+    bases[0].kernel = binary::resources_like(m_like_file, m_like_kernel, device.identity.target);
     add_static_lds(bases[0].kernel.lds_bytes, sweep);
   } else if (!base_suite().empty()) {
-    bases = requests_of(suite_named(base_suite()), device);
+    bases = requests_of(measure::suite_named(base_suite()), device);
   }
   const Probe chosen = probe();
   for (Request &base : bases) {
@@ -91,19 +91,19 @@ std::vector<Request> MeasurePlan::requests_for(const DeviceInfo &device) const {
       base.kernel.mode = mode;
     }
   }
-  return sweep_over(std::move(bases), sweep);
+  return measure::sweep_over(std::move(bases), sweep);
 }
 
-Mode MeasurePlan::possible_mode(const DeviceInfo &device) const {
+Mode MeasurePlan::possible_mode(const device::DeviceInfo &device) const {
   Request least_of_each = m_modes;
   for (const auto &[axis, values] : m_sweep) {
     least_of_each = axis->with(least_of_each, std::min(1, std::ranges::max(values)));
   }
   try {
     return within_ranges(device, least_of_each).kernel.mode;
-  } catch (const PointRefused &refusal) {
+  } catch (const device::PointRefused &refusal) {
     throw InputError(text("{}: {}", device.identity.id, refusal.what()));
   }
 }
 
-} // namespace residency
+} // namespace residency::cli

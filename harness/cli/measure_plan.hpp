@@ -4,7 +4,7 @@
 #include "device/device.hpp"
 #include "measure/sweep.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 /// The options of `measure` that say which points to measure.
 class MeasurePlan {
@@ -15,7 +15,7 @@ public:
   void check() const;
 
   /// Throws InputError if the device lacks what is asked for.
-  [[nodiscard]] std::vector<Request> requests_for(const DeviceInfo &device) const;
+  [[nodiscard]] std::vector<Request> requests_for(const device::DeviceInfo &device) const;
 
   /// Empty unless the points are exactly a suite's.
   [[nodiscard]] std::string suite_name() const;
@@ -26,14 +26,14 @@ private:
   [[nodiscard]] Probe probe() const;
 
   /// The mode as the device spells it. Throws InputError if it lacks that, or a swept resource.
-  [[nodiscard]] Mode possible_mode(const DeviceInfo &device) const;
+  [[nodiscard]] Mode possible_mode(const device::DeviceInfo &device) const;
 
   std::string m_suite;
   std::string m_probe = "census";
   std::string m_like_file;
   std::string m_like_kernel;
-  Sweep m_sweep;
+  measure::Sweep m_sweep;
   Request m_modes; ///< Holds the value of each mode axis.
 };
 
-} // namespace residency
+} // namespace residency::cli

@@ -14,13 +14,14 @@
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
-void read_block(const std::string &typed, PredictQuestion &question) {
+void read_block(const std::string &typed, analysis::PredictQuestion &question) {
   const auto ends = split(typed, ':');
-  question.least_block = parse_size("--block", ends.front(), 1, max_block_threads);
-  question.most_block = parse_size("--block", ends.back(), question.least_block, max_block_threads);
+  question.least_block = measure::parse_size("--block", ends.front(), 1, max_block_threads);
+  question.most_block =
+      measure::parse_size("--block", ends.back(), question.least_block, max_block_threads);
   if (ends.size() > 2) {
     throw InputError("--block takes a size or a range MIN:MAX here");
   }
@@ -30,7 +31,7 @@ void read_block(const std::string &typed, PredictQuestion &question) {
 } // namespace
 
 Exit run_predict(Command &command) {
-  PredictQuestion question;
+  analysis::PredictQuestion question;
   Request request;
   ArchitectureChoice architecture;
   std::string target;
@@ -67,7 +68,7 @@ Exit run_predict(Command &command) {
   command.exclude("--output", {"--calculator", "--waves-per-simd", "--blocks-per-cu", "--limits"});
   command.parse();
   if (list) {
-    print(names_listing(command.wants_json()));
+    print(report::names_listing(command.wants_json()));
     return Exit::done;
   }
 
@@ -83,7 +84,7 @@ Exit run_predict(Command &command) {
                        "answer, redirect the output");
     }
     OutputPlan{{architecture.path}}.add_named(page);
-    write_output(page, calculator_page(PageWriter::predict, chip, question.kernel));
+    write_output(page, calculator_page(report::PageWriter::predict, chip, question.kernel));
     report_written({page}, command);
     return Exit::done;
   }
@@ -96,10 +97,11 @@ Exit run_predict(Command &command) {
                      "measure` or `residency validate`");
   }
   question.chip = *chip;
-  question.calculator = &calculator_named(calculator);
-  const PredictAnswer answer = answer_to(question);
-  print(command.wants_json() ? predict_json(question, answer) : predict_text(question, answer));
+  question.calculator = &calculators::calculator_named(calculator);
+  const analysis::PredictAnswer answer = answer_to(question);
+  print(command.wants_json() ? report::predict_json(question, answer)
+                             : report::predict_text(question, answer));
   return Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

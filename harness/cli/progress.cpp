@@ -10,7 +10,7 @@
 #include <csignal>
 #include <utility>
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
@@ -55,4 +55,4 @@ bool Progress::update(std::size_t done, std::size_t total) {
   return stop_requests == 0;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-namespace residency {
+namespace residency::cli {
 
 /// Draws a bar for the length of a run, if standard error is a terminal. From its start, the first
 /// SIGINT, SIGTERM or SIGHUP is only a request to stop, so that the run is still saved.
@@ -23,4 +23,4 @@ private:
   bool m_has_drawn = false;
 };
 
-} // namespace residency
+} // namespace residency::cli

@@ -5,7 +5,7 @@
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_publish(Command &command) {
   std::vector<std::string> inputs;
@@ -34,4 +34,4 @@ Exit run_publish(Command &command) {
   return Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

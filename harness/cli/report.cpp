@@ -4,12 +4,12 @@
 #include "util/files.hpp"
 #include "util/json_output.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_report(Command &command) {
 
   std::vector<std::string> inputs;
-  ReportPlaces places;
+  report::ReportPlaces places;
   ArchitectureChoice architecture;
   command.words("results", "RESULT", inputs, "Result files, or folders of them");
   command.word(
@@ -24,7 +24,7 @@ Exit run_report(Command &command) {
   const std::optional<Chip> constants = architecture.read();
   const std::vector<NamedResult> results = read_results(inputs);
   if (places.output.empty() && places.svg_folder.empty()) {
-    const std::string markdown = report_markdown(results, constants);
+    const std::string markdown = report::report_markdown(results, constants);
     print(command.wants_json() ? indented_json({{"markdown", markdown}}) : markdown);
   } else {
     report_written(write_report(results, constants, places, {architecture.path}), command);
@@ -32,4 +32,4 @@ Exit run_report(Command &command) {
   return Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

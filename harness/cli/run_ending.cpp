@@ -6,20 +6,20 @@
 #include "util/output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
-Exit report_ending(const Run &run) {
+Exit report_ending(const measure::Run &run) {
   switch (run.ending) {
-  case Ending::interrupted:
+  case measure::Ending::interrupted:
     return Exit::interrupted;
-  case Ending::device_failed:
+  case measure::Ending::device_failed:
     print_aside(text("residency: {}\n", run.failure));
     return Exit::device_failed;
-  case Ending::out_of_memory:
+  case measure::Ending::out_of_memory:
     print_aside("residency: out of memory\n");
     return Exit::bad_input;
-  case Ending::finished:
+  case measure::Ending::finished:
     break;
   }
   return Exit::done;
@@ -27,7 +27,8 @@ Exit report_ending(const Run &run) {
 
 } // namespace
 
-Exit save_and_report(const Run &run, const std::string &output, const std::string &resumed_from) {
+Exit save_and_report(const measure::Run &run, const std::string &output,
+                     const std::string &resumed_from) {
   const Exit status = report_ending(run);
   const std::vector<Request> &pending = run.result.pending;
   if (!pending.empty()) {
@@ -39,8 +40,9 @@ Exit save_and_report(const Run &run, const std::string &output, const std::strin
   try {
     const std::string path = save_run(run, output, resumed_from);
     if (path != output) {
-      print_aside(text("{} is kept as it was, because this run {}.\n", output,
-                       run.ending == Ending::finished ? "counted nothing" : "is not whole"));
+      print_aside(
+          text("{} is kept as it was, because this run {}.\n", output,
+               run.ending == measure::Ending::finished ? "counted nothing" : "is not whole"));
     }
     if (!is_stream(path)) {
       print_aside(pending.empty() ? text("Wrote {}\n", path)
@@ -53,4 +55,4 @@ Exit save_and_report(const Run &run, const std::string &output, const std::strin
   }
 }
 
-} // namespace residency
+} // namespace residency::cli

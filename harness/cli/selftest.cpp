@@ -5,7 +5,7 @@
 #include "report/text/selftest_output.hpp"
 #include "util/files.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_selftest(Command &command) {
   DeviceChoice choice;
@@ -17,11 +17,12 @@ Exit run_selftest(Command &command) {
                      .device = device->info().identity,
                      .software = device->info().software};
   if (!command.wants_json()) {
-    print(setup_text(setup)); // First, so that a bug report has it even if the device then fails.
+    print(report::setup_text(
+        setup)); // First, so that a bug report has it even if the device then fails.
   }
-  const std::vector<Check> checks = selftest(*device, choice.settings);
-  print(command.wants_json() ? selftest_json(setup, checks) : checks_text(checks));
+  const std::vector<Check> checks = measure::selftest(*device, choice.settings);
+  print(command.wants_json() ? report::selftest_json(setup, checks) : report::checks_text(checks));
   return none_failed(checks) ? Exit::done : Exit::check_failed;
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -9,7 +9,7 @@
 #include "util/output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 
 void DeviceChoice::declare(Command &command, const std::string &more_devices) {
   command.word("--device", "D", id,
@@ -22,16 +22,16 @@ void DeviceChoice::declare(Command &command, const std::string &more_devices) {
                  "Seconds before a launch counts as hung (default: 30)");
 }
 
-std::unique_ptr<Device> DeviceChoice::open() const {
-  return open_device(id, {parse_cu_mask(settings.cu_mask), timeout_s});
+std::unique_ptr<device::Device> DeviceChoice::open() const {
+  return device::open_device(id, {device::parse_cu_mask(settings.cu_mask), timeout_s});
 }
 
 std::optional<Chip> DeviceChoice::simulated_constants() const {
-  const auto name = simulated_name(id);
+  const auto name = device::simulated_name(id);
   if (!name) {
     return std::nullopt;
   }
-  SimDescription description = describe_simulated(*name);
+  device::SimDescription description = device::describe_simulated(*name);
   return description.file_hash.empty() ? std::nullopt : std::optional{std::move(description.chip)};
 }
 
@@ -52,4 +52,4 @@ std::optional<Chip> ArchitectureChoice::read() const {
                       : std::optional{read_chip(parse_architecture_file(path).root())};
 }
 
-} // namespace residency
+} // namespace residency::cli

@@ -6,19 +6,21 @@
 
 #include <optional>
 
-namespace residency {
+namespace residency::cli {
 
 /// --device, --cu-mask, --window and --timeout.
 struct DeviceChoice {
   std::string id;
   Settings settings;
-  int timeout_s = DeviceOptions{}.timeout_s;
+  int timeout_s = device::DeviceOptions{}.timeout_s;
 
   void declare(Command &command, const std::string &more_devices = "");
-  [[nodiscard]] std::unique_ptr<Device> open() const;
+  [[nodiscard]] std::unique_ptr<device::Device> open() const;
 
   /// The path in sim:FILE, or nothing.
-  [[nodiscard]] std::string simulation_file() const { return simulated_name(id).value_or(""); }
+  [[nodiscard]] std::string simulation_file() const {
+    return device::simulated_name(id).value_or("");
+  }
 
   /// The constants of a simulated device's file, which the model has no other way to know.
   [[nodiscard]] std::optional<Chip> simulated_constants() const;
@@ -35,4 +37,4 @@ struct ArchitectureChoice {
   [[nodiscard]] std::optional<Chip> read() const;
 };
 
-} // namespace residency
+} // namespace residency::cli

@@ -4,7 +4,7 @@
 
 // Each declares its options, parses them and runs.
 
-namespace residency {
+namespace residency::cli {
 
 Exit run_devices(Command &command);
 Exit run_measure(Command &command);
@@ -18,4 +18,4 @@ Exit run_report(Command &command);
 Exit run_publish(Command &command);
 Exit run_selftest(Command &command);
 
-} // namespace residency
+} // namespace residency::cli

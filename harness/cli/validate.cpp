@@ -8,7 +8,7 @@
 #include "util/output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::cli {
 namespace {
 
 void write_template(const std::string &path, const std::string &csv, const Command &command) {
@@ -24,8 +24,10 @@ void write_template(const std::string &path, const std::string &csv, const Comma
   report_written({path}, command);
 }
 
-Predictions predictions_in(const std::string &path, const std::vector<NamedResult> &results) {
-  Predictions predictions = read_predictions(read_text(path, 128 * mebibyte), path, results);
+analysis::Predictions predictions_in(const std::string &path,
+                                     const std::vector<NamedResult> &results) {
+  analysis::Predictions predictions =
+      analysis::read_predictions(read_text(path, 128 * mebibyte), path, results);
   if (const std::vector<int> &rows = predictions.unmatched_rows; !rows.empty()) {
     print_aside(text("{}: {} about no point of the result, starting with row {}.\n", path,
                      rows.size() == 1 ? "1 row is" : text("{} rows are", rows.size()),
@@ -34,15 +36,15 @@ Predictions predictions_in(const std::string &path, const std::vector<NamedResul
   return predictions;
 }
 
-Exit strict_status(const Validation &validation) {
-  const Score *failed = validation.first_failure();
+Exit strict_status(const analysis::Validation &validation) {
+  const analysis::Score *failed = validation.first_failure();
   if (failed == nullptr) {
     return Exit::done;
   }
   print_aside(failed->answered() == 0
                   ? text("{} answered no point, so nothing was checked.\n", failed->name)
                   : text("{} is wrong on {}.\n", failed->name,
-                         counted(failed->count(Verdict::wrong), "point")));
+                         counted(failed->count(analysis::Verdict::wrong), "point")));
   return Exit::check_failed;
 }
 
@@ -50,7 +52,7 @@ Exit strict_status(const Validation &validation) {
 
 Exit run_validate(Command &command) {
   std::vector<std::string> inputs;
-  Lineup lineup;
+  analysis::Lineup lineup;
   std::string predictions;
   std::optional<std::string> template_path;
   ArchitectureChoice architecture;
@@ -58,7 +60,7 @@ Exit run_validate(Command &command) {
   bool markdown = false;
   command.words("results", "RESULT", inputs, "Result files, or folders of them");
   command.words("--calculator", "NAME", lineup.calculators,
-                "Score only this: " + joined(entrant_names()));
+                "Score only this: " + joined(analysis::entrant_names()));
   command.word("--predictions", "FILE.csv", predictions, "Score your own predictions");
   command.optional_word("--template", "[FILE.csv]", template_path, "Write the CSV to fill in");
   architecture.declare(command);
@@ -73,26 +75,26 @@ Exit run_validate(Command &command) {
   const std::optional<Chip> constants = architecture.read();
   const std::vector<NamedResult> results = read_results(inputs);
   if (template_path) {
-    write_template(*template_path, predictions_template(results), command);
+    write_template(*template_path, analysis::predictions_template(results), command);
     return Exit::done;
   }
   if (!predictions.empty()) {
     lineup.predictions = predictions_in(predictions, results);
   }
 
-  const Validation validation = validate(results, lineup, constants);
-  for (const Validation::Section &section : validation.sections) {
+  const analysis::Validation validation = validate(results, lineup, constants);
+  for (const analysis::Validation::Section &section : validation.sections) {
     if (!section.judge.has_record()) {
       print_aside(text("The model has no record for {}. Give one with --architecture.\n",
                        section.named->result.device.target));
     }
   }
   if (command.wants_json()) {
-    write_validation_json(validation, print);
+    report::write_validation_json(validation, print);
   } else {
-    print(markdown ? validation_markdown(validation) : validation_text(validation));
+    print(markdown ? report::validation_markdown(validation) : report::validation_text(validation));
   }
   return strict ? strict_status(validation) : Exit::done;
 }
 
-} // namespace residency
+} // namespace residency::cli

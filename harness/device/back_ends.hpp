@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::device {
 
 struct DeviceOptions {
   std::vector<std::uint32_t> cu_mask{}; ///< Lowest word first. Empty for no mask.
@@ -22,4 +22,4 @@ std::unique_ptr<Device> open_hip_device(int ordinal, const DeviceOptions &option
 std::unique_ptr<Device> open_cuda_device(int ordinal, const DeviceOptions &options);
 std::unique_ptr<Device> open_cpu_device();
 
-} // namespace residency
+} // namespace residency::device

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-namespace residency {
+namespace residency::device {
 
 CensusArguments CensusHost::arguments(int stream, int quiet_polls) const {
   return {m_arena,    m_device_mailbox,         m_epoch, static_cast<Word>(quiet_polls),
@@ -31,4 +31,4 @@ int CensusHost::finish() {
   return static_cast<int>(counted_waves);
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace residency {
+namespace residency::device {
 
 /// A poll takes a few microseconds at most, so a wave gives up well within a second.
 constexpr int poll_limit = 1 << 15;
@@ -35,4 +35,4 @@ private:
   std::size_t m_records = 0;
 };
 
-} // namespace residency
+} // namespace residency::device

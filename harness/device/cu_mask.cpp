@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-namespace residency {
+namespace residency::device {
 
 std::vector<std::uint32_t> parse_cu_mask(std::string_view hexadecimal) {
   std::string digits = lower_case(hexadecimal);
@@ -62,4 +62,4 @@ void apply_cu_mask(std::span<const std::uint32_t> cu_mask, int dies, DeviceIdent
   device.cus = static_cast<int>(std::ranges::count(bits, true));
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::device {
 
 /// Reads hexadecimal digits, with or without "0x", into words with the lowest first. Empty text
 /// gives no words. Throws InputError for other text, and for a mask that enables nothing.
@@ -19,4 +19,4 @@ std::vector<bool> mask_bits(std::span<const std::uint32_t> cu_mask);
 /// there, or leaves one of the `dies` with none.
 void apply_cu_mask(std::span<const std::uint32_t> cu_mask, int dies, DeviceIdentity &device);
 
-} // namespace residency
+} // namespace residency::device

@@ -3,7 +3,7 @@
 #include "hardware/axes.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::device {
 
 Request within_ranges(const DeviceInfo &info, Request request) {
   const auto clamp = [](int &count, const RegisterRange &range, std::string_view kind) {
@@ -31,4 +31,4 @@ Request within_ranges(const DeviceInfo &info, Request request) {
   return request;
 }
 
-} // namespace residency
+} // namespace residency::device

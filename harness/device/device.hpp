@@ -8,7 +8,7 @@
 #include <span>
 #include <stdexcept>
 
-namespace residency {
+namespace residency::device {
 
 /// The counts of one kind of register that a probe can have. All 0 if the device has none.
 struct RegisterRange {
@@ -96,4 +96,4 @@ public:
 /// Raises register counts to the probe's least. Throws PointRefused for what the device lacks.
 Request within_ranges(const DeviceInfo &info, Request request);
 
-} // namespace residency
+} // namespace residency::device

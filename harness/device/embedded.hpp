@@ -2,7 +2,7 @@
 
 #include "util/embedded_file.hpp"
 
-namespace residency {
+namespace residency::device {
 
 /// Zstandard-compressed probes, named like "gfx1100-wave64-cu" and "sm_90".
 std::span<const EmbeddedFile> embedded_probes();
@@ -14,4 +14,4 @@ std::string_view probe_source_hash();
 std::string_view amd_probe_compiler();
 std::string_view nvidia_probe_compiler();
 
-} // namespace residency
+} // namespace residency::device

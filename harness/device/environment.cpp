@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 // The *_VISIBLE_DEVICES variables are left out: they choose a card and can hold its serial number.
@@ -65,4 +65,4 @@ Software own_software(Vendor vendor) {
   return software;
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::device {
 
 /// Empty if it is not set.
 std::string environment_variable(const char *name);
@@ -15,4 +15,4 @@ std::string system_line(const std::string &path);
 /// This program's version, the probe's hash and the set variables that change a vendor's answers.
 Software own_software(Vendor vendor);
 
-} // namespace residency
+} // namespace residency::device

@@ -9,7 +9,7 @@
 #include <map>
 #include <tuple>
 
-namespace residency {
+namespace residency::device {
 
 /// A GPU behind HIP's module API or CUDA's driver API, which match call for call. `Api` is a table
 /// of entry points, with a few functions for what differs.
@@ -197,4 +197,4 @@ private:
   std::map<Key, Loaded> m_loaded;
 };
 
-} // namespace residency
+} // namespace residency::device

@@ -13,7 +13,7 @@
 #include <map>
 #include <thread>
 
-namespace residency {
+namespace residency::device {
 
 template <class Api>
 [[noreturn]] void throw_call_error(const Api &api, const char *call, typename Api::Status status) {
@@ -176,4 +176,4 @@ private:
   bool m_work_is_queued = false;
 };
 
-} // namespace residency
+} // namespace residency::device

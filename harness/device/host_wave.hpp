@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-namespace residency {
+namespace residency::device {
 
 /// The probes' intrinsics on a CPU, for the simulator and the `cpu` device.
 struct HostWave {
@@ -37,4 +37,4 @@ struct HostWave {
   static void fence() {} // Every access above is sequentially consistent.
 };
 
-} // namespace residency
+} // namespace residency::device

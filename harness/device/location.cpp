@@ -3,7 +3,7 @@
 // The fields are those of Linux's register headers (gc_*_sh_mask.h). The units of the sizes are
 // those of its trap handlers (cwsr_trap_handler_gfx*.asm).
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 constexpr unsigned die_word = 32;
@@ -99,4 +99,4 @@ AllocationSeen decode_allocation(const IdLayout &layout, Word gpr_allocation, Wo
           size(layout.lds, lds_allocation)};
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-namespace residency {
+namespace residency::device {
 
 /// A bit field of an ID, counted through `place` and then `die` as one 64-bit word.
 struct Field {
@@ -72,4 +72,4 @@ WaveId encode(const IdLayout &layout, const Location &location);
 
 AllocationSeen decode_allocation(const IdLayout &layout, Word gpr_allocation, Word lds_allocation);
 
-} // namespace residency
+} // namespace residency::device

@@ -5,7 +5,7 @@
 #include "util/error.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::device {
 
 GpuList list_gpus() {
   GpuList list;
@@ -66,4 +66,4 @@ std::unique_ptr<Device> open_device(const std::string &id, const DeviceOptions &
   return name == "cpu" ? open_cpu_device() : open_cuda_device(ordinal, options);
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::device {
 
 struct GpuList {
   std::vector<DeviceInfo> gpus;
@@ -26,4 +26,4 @@ std::unique_ptr<Device> open_device(const std::string &id, const DeviceOptions &
 /// What follows "sim:", if `id` names a simulated device.
 std::optional<std::string> simulated_name(const std::string &id);
 
-} // namespace residency
+} // namespace residency::device

@@ -4,12 +4,12 @@
 #include "device/embedded.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::device {
 
 std::optional<std::string> built_in_image(std::string_view name) {
   for (const EmbeddedFile &file : embedded_probes()) {
     if (file.name == name) {
-      return decompress_zstd(file.contents, zstd_content_size(file.contents));
+      return binary::decompress_zstd(file.contents, binary::zstd_content_size(file.contents));
     }
   }
   return std::nullopt;
@@ -22,4 +22,4 @@ std::string probe_symbol(Probe probe, const Kernel &kernel) {
               census ? "15CensusArguments" : "16CounterArguments");
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-namespace residency {
+namespace residency::device {
 
 /// A probe in a loadable image, which lives as long as its store.
 struct ProbeBinary {
@@ -44,4 +44,4 @@ std::optional<std::string> built_in_image(std::string_view name);
 /// The mangled name of a kernel in kernels/probes.hpp.
 std::string probe_symbol(Probe probe, const Kernel &kernel);
 
-} // namespace residency
+} // namespace residency::device

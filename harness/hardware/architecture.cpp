@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::inline hardware {
 
 Architecture in_mode(Architecture architecture, Mode mode) {
   const bool other_wave_size = mode.wave_size != 0 && mode.wave_size != architecture.wave_size;
@@ -53,4 +53,4 @@ std::vector<int> engine_sizes(const Chip &chip) {
   return sizes;
 }
 
-} // namespace residency
+} // namespace residency::inline hardware

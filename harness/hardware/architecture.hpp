@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline hardware {
 
 /// What a block must fit in. Every "cu" in a name means this unit.
 enum class Unit { cu, wgp, sm };
@@ -138,4 +138,4 @@ struct Chip {
 /// The CUs in each engine, die by die. A chip with unknown engines counts as one.
 std::vector<int> engine_sizes(const Chip &chip);
 
-} // namespace residency
+} // namespace residency::inline hardware

@@ -8,7 +8,7 @@
 
 // The one list of what a point can vary. Options, sweeps, files, tables, plots and benchmark names
 // all walk it.
-namespace residency {
+namespace residency::inline hardware {
 
 enum class AxisKind {
   launch,   ///< Every point has a value.
@@ -147,4 +147,4 @@ template <AxisKind Kind> consteval auto axes_of_kind() {
 
 inline constexpr auto pressure_axes = axes_of_kind<AxisKind::pressure>();
 
-} // namespace residency
+} // namespace residency::inline hardware

@@ -4,7 +4,7 @@
 #include "util/error.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::inline hardware {
 namespace {
 
 struct DeviceRow {
@@ -101,4 +101,4 @@ Chip chip_named(std::string_view name) {
                         in_quotes(name), suggestion(name, known)));
 }
 
-} // namespace residency
+} // namespace residency::inline hardware

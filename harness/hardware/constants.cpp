@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <variant>
 
-namespace residency {
+namespace residency::inline hardware {
 namespace {
 
 using Limit = std::optional<int>;
@@ -75,4 +75,4 @@ bool is_limit(Constant constant) {
          std::holds_alternative<Limit Architecture::*>(member_of(constant));
 }
 
-} // namespace residency
+} // namespace residency::inline hardware

@@ -6,7 +6,7 @@
 #include <compare>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline hardware {
 
 /// The choices that a kernel has on RDNA.
 struct Mode {
@@ -46,4 +46,4 @@ constexpr auto names_of(Resource /*tag*/) {
 inline constexpr std::array all_resources{Resource::waves, Resource::vgprs, Resource::sgprs,
                                           Resource::lds, Resource::barriers};
 
-} // namespace residency
+} // namespace residency::inline hardware

@@ -2,7 +2,7 @@
 
 #include "hardware/kernel.hpp"
 
-namespace residency {
+namespace residency::inline hardware {
 
 enum class Probe { census, counter };
 
@@ -23,4 +23,4 @@ struct Request {
   auto operator<=>(const Request &) const = default;
 };
 
-} // namespace residency
+} // namespace residency::inline hardware

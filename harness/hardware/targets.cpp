@@ -6,7 +6,7 @@
 
 // Every hardware constant of the model. docs/model.md gives the evidence for each.
 
-namespace residency {
+namespace residency::inline hardware {
 namespace {
 
 constexpr int kib = 1024;
@@ -217,4 +217,4 @@ std::vector<std::string> target_names() {
   return names;
 }
 
-} // namespace residency
+} // namespace residency::inline hardware

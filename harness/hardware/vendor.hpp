@@ -2,7 +2,7 @@
 
 #include "hardware/kernel.hpp"
 
-namespace residency {
+namespace residency::inline hardware {
 
 enum class Vendor { amd, nvidia, other };
 constexpr auto names_of(Vendor /*tag*/) {
@@ -31,4 +31,4 @@ constexpr Vocabulary vocabulary_of(Vendor vendor) {
   return {.wave = "wave", .simd = "SIMD", .lds = "LDS", .resources = names_of(Resource{})};
 }
 
-} // namespace residency
+} // namespace residency::inline hardware

@@ -6,7 +6,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::imports {
 namespace {
 
 enum class Label { streams, block, grid, wave_size, cus, waves, blocks, threads_per_cu };
@@ -118,4 +118,4 @@ Result import_counter_output(std::string_view contents, const std::string &file_
   return result;
 }
 
-} // namespace residency
+} // namespace residency::imports

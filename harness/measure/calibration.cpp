@@ -6,7 +6,7 @@
 #include <utility>
 
 // NOLINTBEGIN(misc-no-recursion): several streams start from the window of one.
-namespace residency {
+namespace residency::measure {
 namespace {
 
 constexpr int shortest_window_polls = 4;
@@ -28,18 +28,18 @@ int Calibration::window_polls(int streams) {
   if (streams > 1) {
     window_polls(1); // Its failure is its own to count.
   }
-  std::vector<PointRefused> &failures = m_failures_by_streams[streams];
+  std::vector<device::PointRefused> &failures = m_failures_by_streams[streams];
   if (failures.size() < most_failures) {
     try {
       const int window = streams == 1 ? calibrate_one_stream() : calibrate_several_streams(streams);
       m_window_polls_by_streams[streams] = window;
       return window;
-    } catch (const PointRefused &failure) {
+    } catch (const device::PointRefused &failure) {
       failures.emplace_back(failure.status,
                             text("the window could not be calibrated: {}", failure.what()));
     }
   }
-  throw PointRefused(failures.back());
+  throw device::PointRefused(failures.back());
 }
 
 int Calibration::patient_window_polls() {
@@ -106,13 +106,14 @@ int Calibration::window_to_reach(Attempt attempt, Reference reference) {
     window *= 2;
   }
   if (window == longest_window_polls) {
-    throw PointRefused(Status::timeout,
-                       text("only the longest window, of {} polls, counted {} waves, and there may "
-                            "be more: the GPU is busy or very slow",
-                            window, reference.waves));
+    throw device::PointRefused(
+        Status::timeout,
+        text("only the longest window, of {} polls, counted {} waves, and there may "
+             "be more: the GPU is busy or very slow",
+             window, reference.waves));
   }
   return 2 * window;
 }
 
-} // namespace residency
+} // namespace residency::measure
 // NOLINTEND(misc-no-recursion)

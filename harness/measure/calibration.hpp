@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::measure {
 
 /// Finds the quiet window for each number of streams: twice the shortest that counts as many waves
 /// as a very long one.
@@ -37,7 +37,7 @@ private:
   std::optional<int> m_fixed_window_polls;
 
   std::map<int, int> m_window_polls_by_streams;
-  std::map<int, std::vector<PointRefused>> m_failures_by_streams;
+  std::map<int, std::vector<device::PointRefused>> m_failures_by_streams;
 };
 
-} // namespace residency
+} // namespace residency::measure

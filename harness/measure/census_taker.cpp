@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 constexpr int tries_when_disturbed = 3;
@@ -22,7 +22,7 @@ void double_grid(Attempt &attempt) {
 
 } // namespace
 
-CensusTaker::CensusTaker(Device &device, bool window_is_fixed)
+CensusTaker::CensusTaker(device::Device &device, bool window_is_fixed)
     : m_device(&device), m_window_is_fixed(window_is_fixed), m_survey{device.info().identity},
       m_tallier(device.info().layout),
       m_cu_mode_tallier(in_mode(device.info().layout, {.cu_mode = device.info().has_modes})) {}
@@ -49,9 +49,9 @@ int CensusTaker::launch(const Attempt &attempt) {
   return waves;
 }
 
-Tally CensusTaker::tally_of_last(const Launch &launch) {
+Tally CensusTaker::tally_of_last(const device::Launch &launch) {
   const Kernel &kernel = launch.request.kernel;
-  const Census census = m_device->last_census(launch.wants_every_detail);
+  const device::Census census = m_device->last_census(launch.wants_every_detail);
   Tallier &tallier = kernel.mode.cu_mode ? m_cu_mode_tallier : m_tallier;
   Tally tally = tallier.tally(census, launch, waves_per_block(m_survey.identity, kernel));
   if (launch.wants_every_detail) {
@@ -74,15 +74,17 @@ bool CensusTaker::is_disturbed(const Tally &tally) const {
 
 void CensusTaker::require_undisturbed(const Tally &tally) const {
   if (tally.timed_out) {
-    throw PointRefused(Status::timeout, "a wave gave up waiting for the count to close: the GPU is "
-                                        "busy or very slow, or launches are serialised");
+    throw device::PointRefused(Status::timeout,
+                               "a wave gave up waiting for the count to close: the GPU is "
+                               "busy or very slow, or launches are serialised");
   }
   // A preempted wave stays counted while another takes its place.
   if (is_disturbed(tally)) {
-    throw PointRefused(Status::disturbed,
-                       text("waves {} on every try, so the count of {} may be too high: another "
-                            "program may be using the GPU",
-                            tally.has_moved_wave ? "moved" : "shared slots", tally.waves));
+    throw device::PointRefused(
+        Status::disturbed,
+        text("waves {} on every try, so the count of {} may be too high: another "
+             "program may be using the GPU",
+             tally.has_moved_wave ? "moved" : "shared slots", tally.waves));
   }
 }
 
@@ -179,4 +181,4 @@ std::vector<Tally> CensusTaker::count_and_confirm(Attempt attempt) {
   return tallies;
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -2,7 +2,7 @@
 
 #include "measure/tally.hpp"
 
-namespace residency {
+namespace residency::measure {
 
 /// About a millisecond on a GPU, far longer than any pause in an undisturbed dispatch.
 constexpr int long_window_polls = 1024;
@@ -17,7 +17,7 @@ struct Survey {
 
 /// A launch, as the checks lengthen and enlarge it.
 struct Attempt {
-  Launch launch;
+  device::Launch launch;
   int window_polls = 0;
   bool grid_is_fixed = false;
 };
@@ -27,7 +27,7 @@ struct Attempt {
 class CensusTaker {
 public:
   /// A window that the user has fixed is only ever doubled, since a long one may take minutes.
-  CensusTaker(Device &device, bool window_is_fixed);
+  CensusTaker(device::Device &device, bool window_is_fixed);
 
   /// With a grid that is likely to be more than fits. `expected_blocks_per_cu` sizes it, and no
   /// more: a grid that turns out to fit is enlarged.
@@ -53,17 +53,17 @@ public:
   [[nodiscard]] const Survey &survey() const { return m_survey; }
   void set_survey(Survey survey) { m_survey = std::move(survey); }
 
-  [[nodiscard]] Device &device() const { return *m_device; }
+  [[nodiscard]] device::Device &device() const { return *m_device; }
   [[nodiscard]] long launches() const { return m_launches; }
 
 private:
   int launch(const Attempt &attempt);
-  Tally tally_of_last(const Launch &launch);
+  Tally tally_of_last(const device::Launch &launch);
   Tally count_from_last(Attempt &attempt);
   [[nodiscard]] bool is_even(const Tally &tally, Mode mode) const;
   [[nodiscard]] bool leaves_room(const Tally &tally, Mode mode) const;
 
-  Device *m_device;
+  device::Device *m_device;
   bool m_window_is_fixed;
   Survey m_survey;
   Tallier m_tallier;
@@ -72,4 +72,4 @@ private:
   long m_launches = 0;
 };
 
-} // namespace residency
+} // namespace residency::measure

@@ -14,7 +14,7 @@
 #include <random>
 #include <set>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 constexpr int points_per_pool = 130;
@@ -31,11 +31,11 @@ public:
 
   void run() {
     explore_slots();
-    for (const PoolKind &pool : all_pools()) {
-      if (pool.role == Role::lds) {
+    for (const analysis::PoolKind &pool : analysis::all_pools()) {
+      if (pool.role == analysis::Role::lds) {
         explore_lds(pool);
       } else {
-        explore_registers(pool, pool.role == Role::vgprs ? info().vgprs : info().sgprs);
+        explore_registers(pool, pool.role == analysis::Role::vgprs ? info().vgprs : info().sgprs);
       }
     }
     explore_agprs();
@@ -44,8 +44,8 @@ public:
   }
 
 private:
-  [[nodiscard]] const DeviceInfo &info() const { return m_measurer->info(); }
-  [[nodiscard]] Fit fit_so_far() const { return fit_dispatch(*m_result); }
+  [[nodiscard]] const device::DeviceInfo &info() const { return m_measurer->info(); }
+  [[nodiscard]] analysis::Fit fit_so_far() const { return analysis::fit_dispatch(*m_result); }
 
   const Point &measure(const Request &request) {
     const auto [known, is_new] = m_measured.try_emplace(request, m_result->points.size());
@@ -59,10 +59,10 @@ private:
     return m_result->points[known->second];
   }
 
-  [[nodiscard]] Request request_for(const PoolKind &pool, int amount, int waves) const {
+  [[nodiscard]] Request request_for(const analysis::PoolKind &pool, int amount, int waves) const {
     Request request{.kernel = {.block = waves * m_wave_size}, .streams = m_streams};
     request.kernel.*pool.amount = amount;
-    if (pool.role == Role::vgprs && amount > info().vgprs.most) {
+    if (pool.role == analysis::Role::vgprs && amount > info().vgprs.most) {
       request.kernel.vgprs = info().vgprs.most;
       request.kernel.agprs = amount - info().vgprs.most;
     }
@@ -98,7 +98,7 @@ private:
     }
   }
 
-  void explore_registers(const PoolKind &pool, const RegisterRange &range) {
+  void explore_registers(const analysis::PoolKind &pool, const device::RegisterRange &range) {
     std::vector<Request> requests;
     for (int count = range.least; count <= range.most && range.most > 0; ++count) {
       requests.push_back(request_for(pool, count, 1));
@@ -127,7 +127,7 @@ private:
     });
   }
 
-  void explore_lds(const PoolKind &pool) {
+  void explore_lds(const analysis::PoolKind &pool) {
     const int advertised = m_result->device.advertised.lds_per_block;
     if (advertised == 0) {
       return;
@@ -154,11 +154,11 @@ private:
       return lds_steps(one, other, is_cautious ? reach : std::max(largest, 1));
     });
 
-    const Fit so_far = fit_so_far();
-    const PoolFit fitted = fit_pool(pool, so_far.chip, so_far.samples);
+    const analysis::Fit so_far = fit_so_far();
+    const analysis::PoolFit fitted = fit_pool(pool, so_far.chip, so_far.samples);
     if (!fitted.is_contradictory && fitted.limits()) {
       int surely_fits = advertised;
-      for (const PoolSetting &each : fitted.settings) {
+      for (const analysis::PoolSetting &each : fitted.settings) {
         surely_fits =
             std::min(surely_fits, round_down(each.least_size, each.granule) - each.reserve);
       }
@@ -189,10 +189,10 @@ private:
   }
 
   /// Measures until every setting that fits agrees on all that can be measured.
-  template <class Amounts> void settle(const PoolKind &pool, Amounts amounts_to_try) {
+  template <class Amounts> void settle(const analysis::PoolKind &pool, Amounts amounts_to_try) {
     for (int round = 0; round < points_per_pool; ++round) {
-      const Fit fitted = fit_so_far();
-      const PoolFit pool_fit = fit_pool(pool, fitted.chip, fitted.samples);
+      const analysis::Fit fitted = fit_so_far();
+      const analysis::PoolFit pool_fit = fit_pool(pool, fitted.chip, fitted.samples);
       const auto request = pool_fit.is_contradictory
                                ? std::nullopt
                                : deciding_request(pool, fitted, pool_fit, amounts_to_try);
@@ -204,17 +204,18 @@ private:
   }
 
   template <class Amounts>
-  std::optional<Request> deciding_request(const PoolKind &pool, const Fit &fitted,
-                                          const PoolFit &pool_fit, Amounts amounts_to_try) {
+  std::optional<Request>
+  deciding_request(const analysis::PoolKind &pool, const analysis::Fit &fitted,
+                   const analysis::PoolFit &pool_fit, Amounts amounts_to_try) {
     Chip likeliest = fitted.chip;
     Chip rival = likeliest;
-    const PoolSetting &first = pool_fit.settings.front();
+    const analysis::PoolSetting &first = pool_fit.settings.front();
     first.apply(pool, first.likeliest_size(pool), likeliest.architecture);
     // Taken in a random order, a rival tends to take many others down with it.
-    std::vector<PoolSetting> rivals =
+    std::vector<analysis::PoolSetting> rivals =
         pool_fit.limits() ? pool_fit.settings : std::vector{first, pool_fit.settings.back()};
     std::ranges::shuffle(rivals, m_random);
-    for (const PoolSetting &setting : rivals) {
+    for (const analysis::PoolSetting &setting : rivals) {
       const int most = std::min(setting.most_size, 4 * std::max(1, setting.least_size));
       for (const int size : {std::midpoint(setting.least_size, most), setting.least_size, most}) {
         setting.apply(pool, std::max(1, size), rival.architecture);
@@ -228,8 +229,9 @@ private:
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Request> request_that_differs(const PoolKind &pool, int amount,
-                                                            const Fit &fitted, const Chip &one,
+  [[nodiscard]] std::optional<Request> request_that_differs(const analysis::PoolKind &pool,
+                                                            int amount, const analysis::Fit &fitted,
+                                                            const Chip &one,
                                                             const Chip &other) const {
     const auto holders = [&](const Architecture &architecture) {
       const int slots =
@@ -285,9 +287,10 @@ private:
       for (int agprs = step; agprs <= info().agprs.most; agprs += step) {
         totals.push_back(info().vgprs.most + agprs);
       }
-      settle(vgpr_pool(), [&](const Architecture & /*one*/, const Architecture & /*other*/) {
-        return std::span{totals};
-      });
+      settle(analysis::vgpr_pool(),
+             [&](const Architecture & /*one*/, const Architecture & /*other*/) {
+               return std::span{totals};
+             });
     }
   }
 
@@ -320,7 +323,7 @@ private:
       kernel.lds_bytes = up_to(most_lds / up_to(16));
       // One kind of register at a time, since those probes are built in.
       const bool sgprs_turn = index % 4 == 3 && info().sgprs.most > 0;
-      const RegisterRange &range = sgprs_turn ? info().sgprs : info().vgprs;
+      const device::RegisterRange &range = sgprs_turn ? info().sgprs : info().vgprs;
       (sgprs_turn ? kernel.sgprs : kernel.vgprs) =
           range.least + up_to((range.most - range.least) / up_to(3));
       if (info().has_modes && index % 3 == 0) {
@@ -356,4 +359,4 @@ Run explore(Measurer &measurer, const GoOn &go_on) {
   });
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -2,7 +2,7 @@
 
 #include "measure/run.hpp"
 
-namespace residency {
+namespace residency::measure {
 
 constexpr std::size_t most_explored_points = 600;
 
@@ -10,4 +10,4 @@ constexpr std::size_t most_explored_points = 600;
 /// searches for steps, and then measures wherever two settings that still fit would differ.
 Run explore(Measurer &measurer, const GoOn &go_on = {});
 
-} // namespace residency
+} // namespace residency::measure

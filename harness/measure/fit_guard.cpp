@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::measure {
 
 FitGuard::Capacity FitGuard::count_capacity(const Kernel &one_wave, int window_polls) {
-  Device &device = m_census->device();
+  device::Device &device = m_census->device();
   const Attempt attempt = m_census->attempt_for(device.resolve({.kernel = one_wave}), window_polls);
   const Tally tally = m_census->count_and_confirm(attempt).front();
   m_census->require_undisturbed(tally);
@@ -49,14 +49,15 @@ void FitGuard::require_fit(const Kernel &kernel) {
   }
   const std::string_view unit = name_of(unit_in(device, kernel.mode));
   if (capacity.is_the_most) {
-    throw PointRefused(Refuser::guard,
-                       text("the block has {} waves, and with these registers one {} held only {}",
-                            waves, unit, capacity.waves_per_cu));
+    throw device::PointRefused(
+        Refuser::guard, text("the block has {} waves, and with these registers one {} held only {}",
+                             waves, unit, capacity.waves_per_cu));
   }
-  throw PointRefused(Status::unavailable,
-                     text("the block has {} waves, and without locations a {} is known to hold "
-                          "only {}. A block that does not fit would hang the queue",
-                          waves, unit, capacity.waves_per_cu));
+  throw device::PointRefused(
+      Status::unavailable,
+      text("the block has {} waves, and without locations a {} is known to hold "
+           "only {}. A block that does not fit would hang the queue",
+           waves, unit, capacity.waves_per_cu));
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::measure {
 
 /// AMD's runtime queues a block that no CU can hold, and the queue then faults or hangs. So a block
 /// is launched only once some CU is known to have held that many one-wave blocks with its
@@ -31,4 +31,4 @@ private:
   std::map<Kernel, Capacity> m_capacity_by_registers;
 };
 
-} // namespace residency
+} // namespace residency::measure

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 Distribution distribution_of(const Tally &tally, int Tally::Cu::*count, int device_cus) {
@@ -43,7 +43,7 @@ std::string why_not_credible(const Tally &tally, int device_cus) {
 std::vector<Engine> topology_of(const Tally &tally) {
   std::vector<Engine> engines;
   for (const Tally::Cu &cu : tally.cus) {
-    const Location &at = cu.location;
+    const device::Location &at = cu.location;
     if (engines.empty() || engines.back().die != at.die || engines.back().engine != at.engine) {
       engines.push_back({at.die, at.engine, {}});
     }
@@ -72,7 +72,7 @@ Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, 
     for (const int cu : engine.cus) {
       for (int half = 0; half < halves; ++half) {
         const bool held = seen != tally.cus.end() &&
-                          seen->location == Location{engine.die, engine.engine, cu, half};
+                          seen->location == device::Location{engine.die, engine.engine, cu, half};
         if (is_uneven) {
           locations.blocks_by_cu.push_back(held ? seen->blocks : 0);
         }
@@ -94,4 +94,4 @@ Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, 
   return locations;
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -2,7 +2,7 @@
 
 #include "measure/tally.hpp"
 
-namespace residency {
+namespace residency::measure {
 
 /// Why the locations in `tally` cannot be believed, or nothing if they can.
 std::string why_not_credible(const Tally &tally, int device_cus);
@@ -13,4 +13,4 @@ std::vector<Engine> topology_of(const Tally &tally);
 Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, Mode mode,
                               int simds_per_cu);
 
-} // namespace residency
+} // namespace residency::measure

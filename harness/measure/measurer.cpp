@@ -10,9 +10,9 @@
 #include <set>
 #include <utility>
 
-namespace residency {
+namespace residency::measure {
 
-Measurer::Measurer(Device &device, Settings settings)
+Measurer::Measurer(device::Device &device, Settings settings)
     : m_device(&device), m_settings(std::move(settings)),
       m_census(device, m_settings.window_polls.has_value()),
       m_calibration(m_census, m_settings.window_polls), m_guard(m_census, m_calibration) {
@@ -32,14 +32,14 @@ void Measurer::prepare(std::span<const Request> requests) {
 std::optional<int> Measurer::window_polls(int streams) {
   try {
     return m_calibration.window_polls(streams);
-  } catch (const PointRefused &) {
+  } catch (const device::PointRefused &) {
     return std::nullopt;
   }
 }
 
 void Measurer::require_launchable(const Kernel &kernel) {
   if (const int most = identity().advertised.threads_per_block; kernel.block > most) {
-    throw PointRefused(Refuser::runtime, text("a block has at most {} threads", most));
+    throw device::PointRefused(Refuser::runtime, text("a block has at most {} threads", most));
   }
   if (info().must_not_launch_misfits) {
     m_guard.require_fit(kernel);
@@ -107,7 +107,7 @@ CensusCount Measurer::describe(Tally tally, Mode mode) const {
 }
 
 CounterPeak Measurer::run_counter(const Request &request) {
-  const Launch launch{request, fixed_grid(settings(), request).value_or(0)};
+  const device::Launch launch{request, fixed_grid(settings(), request).value_or(0)};
   const long launched_blocks = static_cast<long>(launch.grid) * request.streams;
   const int block_waves = waves_per_block(identity(), request.kernel);
   Totals highest;
@@ -142,7 +142,7 @@ void Measurer::note_repeats(std::vector<int> repeat_waves, Totals &totals) const
 std::optional<Request> Measurer::resolved(const Request &request) {
   try {
     return m_device->resolve(request);
-  } catch (const PointRefused &) {
+  } catch (const device::PointRefused &) {
     return std::nullopt;
   }
 }
@@ -158,10 +158,10 @@ Point Measurer::measure(const Request &request) {
     } else {
       point.observation = run_counter(point.request);
     }
-  } catch (const PointRefused &refusal) {
+  } catch (const device::PointRefused &refusal) {
     point.observation = NoCount{refusal.status, refusal.what(), refusal.refused_by};
   }
   return point;
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -4,13 +4,13 @@
 
 #include <optional>
 
-namespace residency {
+namespace residency::measure {
 
 /// Measures points on one device, with either probe. It knows nothing of the model.
 class Measurer {
 public:
   /// Surveys the device. Everything here throws DeviceError if the device fails.
-  explicit Measurer(Device &device, Settings settings = {});
+  explicit Measurer(device::Device &device, Settings settings = {});
   Measurer(const Measurer &) = delete;
   Measurer &operator=(const Measurer &) = delete;
 
@@ -28,7 +28,7 @@ public:
 
   /// With the topology that the survey found.
   [[nodiscard]] const DeviceIdentity &identity() const { return m_census.survey().identity; }
-  [[nodiscard]] const DeviceInfo &info() const { return m_device->info(); }
+  [[nodiscard]] const device::DeviceInfo &info() const { return m_device->info(); }
   [[nodiscard]] const Settings &settings() const { return m_settings; }
   [[nodiscard]] long census_launches() const { return m_census.launches(); }
 
@@ -39,11 +39,11 @@ private:
   CounterPeak run_counter(const Request &request);
   void note_repeats(std::vector<int> repeat_waves, Totals &totals) const;
 
-  Device *m_device;
+  device::Device *m_device;
   Settings m_settings;
   CensusTaker m_census;
   Calibration m_calibration;
   FitGuard m_guard;
 };
 
-} // namespace residency
+} // namespace residency::measure

@@ -8,7 +8,7 @@
 #include <ctime>
 #include <memory>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 std::string today() {
@@ -137,4 +137,4 @@ Run run_sweep(Measurer &measurer, Result result, const GoOn &go_on) {
   return run;
 }
 
-} // namespace residency
+} // namespace residency::measure

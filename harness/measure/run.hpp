@@ -5,7 +5,7 @@
 #include <functional>
 
 // A run is a sweep or an exploration, which keeps what it has measured however it ends.
-namespace residency {
+namespace residency::measure {
 
 /// Is told of each point before it is measured, and returns whether to go on.
 using GoOn = std::function<bool(std::size_t done, std::size_t total)>;
@@ -37,4 +37,4 @@ Run run_to_the_end(const Measurer &measurer, Result result,
 /// Measures the pending points, for as long as `go_on` allows.
 Run run_sweep(Measurer &measurer, Result result, const GoOn &go_on = {});
 
-} // namespace residency
+} // namespace residency::measure

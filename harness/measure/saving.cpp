@@ -7,7 +7,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 bool may_replace(const Run &run, bool is_what_it_resumed) {
@@ -72,4 +72,4 @@ bool is_saved_exploration(const std::string &path) {
   return result && result->suite == exploration_suite;
 }
 
-} // namespace residency
+} // namespace residency::measure

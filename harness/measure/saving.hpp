@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::measure {
 
 /// The suite that an exploration's result names.
 inline constexpr std::string_view exploration_suite = "characterise";
@@ -25,4 +25,4 @@ std::map<std::string, std::string> files_for_gpus(const std::string &output,
 bool is_saved_sweep(const std::string &path);
 bool is_saved_exploration(const std::string &path);
 
-} // namespace residency
+} // namespace residency::measure

@@ -3,7 +3,7 @@
 #include "measure/measurer.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 Check judged(std::string name, const Point &point, bool is_right, const std::string &detail) {
@@ -49,7 +49,7 @@ Check check_lds(Measurer &measurer) {
                 text("{} blocks of {} bytes on {} CUs", point.blocks(), bytes, cus));
 }
 
-Check check_longer_window(Device &device, Settings settings, const Point &full,
+Check check_longer_window(device::Device &device, Settings settings, const Point &full,
                           std::optional<int> window_polls) {
   const std::string name = "a longer window and repeats give the same count";
   if (!full.is_sound() || !window_polls) {
@@ -93,7 +93,7 @@ Check check_counter(Measurer &measurer, const Point &census) {
 
 } // namespace
 
-std::vector<Check> selftest(Device &device, const Settings &settings) {
+std::vector<Check> selftest(device::Device &device, const Settings &settings) {
   Measurer measurer{device, settings};
   const Point full = measurer.measure({.kernel = {.block = measurer.identity().wave_size}});
   const std::optional<int> window_polls = measurer.window_polls(1);
@@ -107,4 +107,4 @@ std::vector<Check> selftest(Device &device, const Settings &settings) {
       check_counter(measurer, full)};
 }
 
-} // namespace residency
+} // namespace residency::measure

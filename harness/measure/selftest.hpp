@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::measure {
 
 /// Checks whose answers are known on any GPU, without the model. Throws DeviceError.
-std::vector<Check> selftest(Device &device, const Settings &settings);
+std::vector<Check> selftest(device::Device &device, const Settings &settings);
 
-} // namespace residency
+} // namespace residency::measure

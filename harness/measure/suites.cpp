@@ -3,7 +3,7 @@
 #include "measure/sweep.hpp"
 #include "util/find_named.hpp"
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 using Requests = std::vector<Request>;
@@ -13,12 +13,12 @@ constexpr int kib = 1024;
 std::vector<int> classic_blocks() { return {32, 64, 128, 256, 384, 512, 768, 1024}; }
 
 /// One queue cannot fill a large GCN chip with 40 slots per CU, which would hide the step sought.
-int filling_streams(const DeviceInfo &device) {
+int filling_streams(const device::DeviceInfo &device) {
   const DeviceIdentity &identity = device.identity;
   return identity.unit == Unit::cu && identity.advertised.waves_per_cu > 32 ? 4 : 1;
 }
 
-bool applies(const DeviceInfo &device, const Request &request) {
+bool applies(const device::DeviceInfo &device, const Request &request) {
   const Kernel &kernel = request.kernel;
   const Advertised &advertised = device.identity.advertised;
   return kernel.vgprs <= device.vgprs.most && kernel.agprs <= device.agprs.most &&
@@ -27,19 +27,19 @@ bool applies(const DeviceInfo &device, const Request &request) {
          (kernel.mode == Mode{} || device.has_modes);
 }
 
-void add(Requests &requests, const DeviceInfo &device, const Sweep &axes, Mode mode = {}) {
+void add(Requests &requests, const device::DeviceInfo &device, const Sweep &axes, Mode mode = {}) {
   const Request base{.kernel = {.block = 256, .mode = mode}, .streams = filling_streams(device)};
   std::ranges::copy_if(sweep_over({base}, axes), std::back_inserter(requests),
                        [&](const Request &request) { return applies(device, request); });
 }
 
-Requests over(const DeviceInfo &device, const Sweep &axes) {
+Requests over(const device::DeviceInfo &device, const Sweep &axes) {
   Requests requests;
   add(requests, device, axes);
   return requests;
 }
 
-std::vector<int> rungs(const RegisterRange &range) {
+std::vector<int> rungs(const device::RegisterRange &range) {
   std::vector<int> counts;
   for (int count = range.least; count < range.most; count += range.step) {
     counts.push_back(count);
@@ -51,25 +51,26 @@ std::vector<int> rungs(const RegisterRange &range) {
   return counts;
 }
 
-Requests ladder(const DeviceInfo &device, const RegisterRange &range, const Axis *axis) {
+Requests ladder(const device::DeviceInfo &device, const device::RegisterRange &range,
+                const Axis *axis) {
   if (range.most == 0) {
     return {};
   }
   return over(device, {{block_axis, {device.identity.wave_size, 256}}, {axis, rungs(range)}});
 }
 
-Requests classic(const DeviceInfo &device) {
+Requests classic(const device::DeviceInfo &device) {
   return over(device, {{block_axis, classic_blocks()}, {streams_axis, {1, 4}}});
 }
 
-Requests quick(const DeviceInfo &device) {
+Requests quick(const device::DeviceInfo &device) {
   Requests requests = classic(device);
   add(requests, device, {{vgprs_axis, {64, 96, 128, 168}}});
   add(requests, device, {{lds_axis, {13'000, 16 * kib, 32 * kib, 48 * kib}}});
   return requests;
 }
 
-Requests blocks(const DeviceInfo &device) {
+Requests blocks(const device::DeviceInfo &device) {
   const int wave = device.identity.wave_size;
   std::vector<int> sizes;
   for (int size = wave; size <= device.identity.advertised.threads_per_block; size += wave) {
@@ -78,15 +79,21 @@ Requests blocks(const DeviceInfo &device) {
   return over(device, {{block_axis, sizes}});
 }
 
-Requests streams(const DeviceInfo &device) {
+Requests streams(const device::DeviceInfo &device) {
   return over(device, {{block_axis, {64, 256, 384}}, {streams_axis, {1, 2, 3, 4, 5, 6, 7, 8}}});
 }
 
-Requests vgprs(const DeviceInfo &device) { return ladder(device, device.vgprs, vgprs_axis); }
-Requests agprs(const DeviceInfo &device) { return ladder(device, device.agprs, agprs_axis); }
-Requests sgprs(const DeviceInfo &device) { return ladder(device, device.sgprs, sgprs_axis); }
+Requests vgprs(const device::DeviceInfo &device) {
+  return ladder(device, device.vgprs, vgprs_axis);
+}
+Requests agprs(const device::DeviceInfo &device) {
+  return ladder(device, device.agprs, agprs_axis);
+}
+Requests sgprs(const device::DeviceInfo &device) {
+  return ladder(device, device.sgprs, sgprs_axis);
+}
 
-Requests lds(const DeviceInfo &device) {
+Requests lds(const device::DeviceInfo &device) {
   // Every known granule is a multiple of these, so each step lies between a size and the next byte.
   const int step = device.identity.vendor == Vendor::nvidia ? 128 : 256;
   std::vector<int> sizes;
@@ -98,7 +105,7 @@ Requests lds(const DeviceInfo &device) {
              : over(device, {{block_axis, {device.identity.wave_size}}, {lds_axis, sizes}});
 }
 
-Requests mixed(const DeviceInfo &device) {
+Requests mixed(const device::DeviceInfo &device) {
   Sweep axes{{vgprs_axis, {24, 32, 40, 48, 64, 72, 96, 128}}, {lds_axis, {0}}};
   for (int block = 64; block <= 1024; block += 64) {
     axes[block_axis].push_back(block);
@@ -113,11 +120,11 @@ Requests mixed(const DeviceInfo &device) {
   return requests;
 }
 
-Requests modes(const DeviceInfo &device) {
+Requests modes(const device::DeviceInfo &device) {
   Requests requests;
   for (const Mode mode : {Mode{}, Mode{64}, Mode{0, true}, Mode{64, true}}) {
     if (device.has_modes) {
-      RegisterRange range = device.vgprs;
+      device::RegisterRange range = device.vgprs;
       range.step = mode.wave_size == 64 ? 4 : range.step;
       add(requests, device, {{block_axis, classic_blocks()}}, mode);
       add(requests, device, {{block_axis, {64}}, {vgprs_axis, rungs(range)}}, mode);
@@ -157,7 +164,7 @@ constexpr auto known_disputes = std::to_array<Dispute>({
     {"gfx125", {32, 32, 0, 32, 6500}},
 });
 
-Requests disputes(const DeviceInfo &device) {
+Requests disputes(const device::DeviceInfo &device) {
   Requests requests;
   for (const Dispute &dispute : known_disputes) {
     const Request request{.kernel = dispute.kernel, .streams = filling_streams(device)};
@@ -171,7 +178,7 @@ Requests disputes(const DeviceInfo &device) {
   return requests;
 }
 
-Requests full(const DeviceInfo &device) {
+Requests full(const device::DeviceInfo &device) {
   Requests requests;
   for (const Suite &suite : all_suites()) {
     if (suite.requests != full) {
@@ -204,7 +211,7 @@ std::span<const Suite> all_suites() { return suites; }
 
 const Suite &suite_named(std::string_view name) { return find_named(all_suites(), name, "suite"); }
 
-std::vector<Request> requests_of(const Suite &suite, const DeviceInfo &device) {
+std::vector<Request> requests_of(const Suite &suite, const device::DeviceInfo &device) {
   Requests requests = suite.requests(device);
   if (requests.empty()) {
     throw InputError(text("the {} suite has no points for {} ({}). It measures {}", suite.name,
@@ -213,4 +220,4 @@ std::vector<Request> requests_of(const Suite &suite, const DeviceInfo &device) {
   return requests;
 }
 
-} // namespace residency
+} // namespace residency::measure

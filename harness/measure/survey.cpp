@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 constexpr int streams_to_reach_every_cu = 4;
@@ -75,10 +75,10 @@ Survey take_survey(CensusTaker &census, int window_polls) {
 Survey survey_device(CensusTaker &census, std::optional<int> window_polls) {
   try {
     return take_survey(census, window_polls.value_or(Settings::max_window_polls));
-  } catch (const PointRefused &refusal) {
+  } catch (const device::PointRefused &refusal) {
     throw DeviceError(text("the plainest probe cannot run on {}: {}", census.survey().identity.id,
                            refusal.what()));
   }
 }
 
-} // namespace residency
+} // namespace residency::measure

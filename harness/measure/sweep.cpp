@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 void require_few_enough(double points) {
@@ -97,4 +97,4 @@ std::vector<Request> sweep_over(std::vector<Request> bases, const Sweep &sweep) 
   return bases;
 }
 
-} // namespace residency
+} // namespace residency::measure

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::measure {
 
 /// A number with an optional K or M (powers of 1024). Throws InputError, naming `option`.
 int parse_size(std::string_view option, std::string_view typed, int least, int most);
@@ -26,4 +26,4 @@ std::vector<Request> sweep_over(std::vector<Request> bases, const Sweep &sweep);
 /// Drops the later copies of any request.
 void keep_distinct(std::vector<Request> &requests);
 
-} // namespace residency
+} // namespace residency::measure

@@ -10,7 +10,7 @@
 // Reading the records costs about as much as the launch that wrote them. So the loops over all of
 // them do as little as they can, and anything unusual is examined apart.
 
-namespace residency {
+namespace residency::measure {
 namespace {
 
 constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
@@ -57,7 +57,7 @@ void read_tags(std::span<const WaveRecord> records, int streams, std::uint64_t l
 
 } // namespace
 
-Tallier::Tallier(const IdLayout &layout)
+Tallier::Tallier(const device::IdLayout &layout)
     : m_layout(layout), m_cu_mask(layout.die.mask() | layout.engine.mask() | layout.array.mask() |
                                   layout.cu.mask() | layout.half.mask()),
       m_cu_table(1U << table_bits), m_cu_ids{~std::uint64_t{0}},
@@ -105,7 +105,7 @@ Tallier::Unmatched Tallier::take_slots(std::span<const WaveRecord> records, int 
   for (const WaveRecord &record : records) {
     constexpr int records_ahead = 96; // The copy leaves them in no cache of this core.
     __builtin_prefetch(std::min(&record + records_ahead, &records.back()));
-    const std::uint64_t id = as_one_word(record.id);
+    const std::uint64_t id = device::as_one_word(record.id);
     std::uint64_t cu = table[(id & cu_mask) * golden_ratio >> (64 - table_bits)];
     if (ids[cu] != (id & cu_mask)) [[unlikely]] {
       cu = find_or_add_cu(id & cu_mask);
@@ -144,7 +144,8 @@ void Tallier::count_slots(Tally &tally, int waves_per_block) {
       std::reduce(tally.waves_by_simd.begin(), tally.waves_by_simd.end()) != tally.waves;
 }
 
-Tally Tallier::tally(const Census &census, const Launch &launch, int waves_per_block) {
+Tally Tallier::tally(const device::Census &census, const device::Launch &launch,
+                     int waves_per_block) {
   const WaveDetail &detail = census.details.front();
   Tally tally{.waves = static_cast<int>(census.records.size()),
               .allocation =
@@ -164,4 +165,4 @@ Tally Tallier::tally(const Census &census, const Launch &launch, int waves_per_b
   return tally;
 }
 
-} // namespace residency
+} // namespace residency::measure

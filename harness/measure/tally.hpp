@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-namespace residency {
+namespace residency::measure {
 
 /// What the records of one census add up to.
 struct Tally {
   struct Cu {
-    Location location; ///< Without SIMD and slot.
+    device::Location location; ///< Without SIMD and slot.
     int blocks = 0;
     int waves = 0;
   };
@@ -36,10 +36,10 @@ struct Tally {
 /// next.
 class Tallier {
 public:
-  explicit Tallier(const IdLayout &layout);
+  explicit Tallier(const device::IdLayout &layout);
 
   /// Throws DeviceError if the records cannot have come from `launch`.
-  Tally tally(const Census &census, const Launch &launch, int waves_per_block);
+  Tally tally(const device::Census &census, const device::Launch &launch, int waves_per_block);
 
 private:
   /// Only IDs that are not credible can name more CUs. Those past it are lumped together.
@@ -60,13 +60,13 @@ private:
   Unmatched take_slots(std::span<const WaveRecord> records, int waves_per_block);
   void count_slots(Tally &tally, int waves_per_block);
 
-  IdLayout m_layout;
+  device::IdLayout m_layout;
   std::uint64_t m_cu_mask;
   std::vector<std::uint16_t> m_cu_table; ///< Hashed by ID: an index into m_cu_ids, or 0.
   std::vector<std::uint64_t> m_cu_ids;   ///< The first is no ID, and stands for an empty entry.
-  std::vector<std::pair<Location, std::size_t>> m_cu_order;
+  std::vector<std::pair<device::Location, std::size_t>> m_cu_order;
   std::vector<std::uint64_t> m_taken_slots;
   std::vector<std::array<std::uint64_t, words_per_cu>> m_slots_of_simd;
 };
 
-} // namespace residency
+} // namespace residency::measure

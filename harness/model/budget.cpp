@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace residency {
+namespace residency::inline model {
 namespace {
 
 /// The largest amount up to `most` that `resource` allows `blocks` with, and all below it, or -1.
@@ -126,4 +126,4 @@ std::vector<int> best_block_sizes(const Estimator &estimate, Kernel kernel,
   return best;
 }
 
-} // namespace residency
+} // namespace residency::inline model

@@ -7,7 +7,7 @@
 
 // The occupancy arithmetic run backwards, by searching the forward form.
 
-namespace residency {
+namespace residency::inline model {
 
 /// `kernel` with the most VGPRs, SGPRs and LDS that still leave room for `blocks` blocks. It keeps
 /// its AGPRs if it can. Nothing if slots or barriers allow fewer whatever the kernel has.
@@ -33,4 +33,4 @@ std::vector<int> block_sizes_between(const Estimator &estimate, int least, int m
 std::vector<int> best_block_sizes(const Estimator &estimate, Kernel kernel,
                                   const std::vector<int> &sizes);
 
-} // namespace residency
+} // namespace residency::inline model

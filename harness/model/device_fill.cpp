@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::inline model {
 namespace {
 
 /// A WGP is two CUs to a kernel in CU mode.
@@ -45,4 +45,4 @@ DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, Mode mod
   return {blocks, total(occupancy.blocks_per_cu_min), blocks < on_full_cus};
 }
 
-} // namespace residency
+} // namespace residency::inline model

@@ -4,7 +4,7 @@
 #include "model/occupancy.hpp"
 
 // What happens above a CU. It takes any calculator's answer for one CU.
-namespace residency {
+namespace residency::inline model {
 
 /// The blocks that the queues of these streams allow in one engine. Absent if they set no limit, or
 /// the engines are not known.
@@ -22,4 +22,4 @@ struct DeviceOccupancy {
 
 DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, Mode mode, int streams);
 
-} // namespace residency
+} // namespace residency::inline model

@@ -2,7 +2,7 @@
 
 #include "util/rounding.hpp"
 
-namespace residency {
+namespace residency::inline model {
 namespace {
 
 Kernel as_counted(const Rule &rule, const Kernel &kernel) {
@@ -37,17 +37,17 @@ bool Estimator::is_an_answer(const Occupancy &occupancy) const {
 
 std::string Estimator::why_unlaunchable(const Kernel &kernel) const {
   if (!m_rule) {
-    return residency::why_unlaunchable(m_actual, kernel);
+    return model::why_unlaunchable(m_actual, kernel);
   }
   const bool counts_threads = m_rule->believed.wave_size != m_actual.wave_size;
   if (counts_threads && !(*this)(kernel).allows(Resource::vgprs, 1)) {
     return "the block needs more registers than this calculator allows";
   }
-  return residency::why_unlaunchable(m_rule->believed, as_counted(*m_rule, kernel));
+  return model::why_unlaunchable(m_rule->believed, as_counted(*m_rule, kernel));
 }
 
 std::vector<std::string> Estimator::doubts(const Kernel &kernel) const {
   return m_rule ? std::vector<std::string>{} : doubts_about(m_actual, kernel);
 }
 
-} // namespace residency
+} // namespace residency::inline model

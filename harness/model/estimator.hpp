@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-namespace residency {
+namespace residency::inline model {
 
 /// Another tool's rule, as a variation on the model's arithmetic.
 struct Rule {
@@ -41,4 +41,4 @@ private:
   std::optional<Rule> m_rule;
 };
 
-} // namespace residency
+} // namespace residency::inline model

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::inline model {
 namespace {
 
 using Limit = std::optional<int>;
@@ -166,4 +166,4 @@ std::vector<std::string> doubts_about(const Architecture &architecture, const Ke
   return notes;
 }
 
-} // namespace residency
+} // namespace residency::inline model

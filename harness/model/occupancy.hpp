@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline model {
 
 /// What hardware sets aside, after rounding.
 struct Allocation {
@@ -77,4 +77,4 @@ std::string why_unlaunchable(const Architecture &architecture, const Kernel &ker
 /// The notes of the uncertain constants that would change this answer.
 std::vector<std::string> doubts_about(const Architecture &architecture, const Kernel &kernel);
 
-} // namespace residency
+} // namespace residency::inline model

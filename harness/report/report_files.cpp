@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <istream>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -122,4 +122,4 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
   return written;
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-namespace residency {
+namespace residency::report {
 
 struct ReportPlaces {
   std::string output;     ///< FILE.html, FILE.md, FILE.csv, a folder for a site, or a stream.
@@ -24,4 +24,4 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
 std::string report_markdown(const std::vector<NamedResult> &named,
                             const std::optional<Chip> &constants);
 
-} // namespace residency
+} // namespace residency::report

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <utility>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 struct ArchitectureKey {
@@ -141,4 +141,4 @@ Json architecture_json(const Chip &chip) {
           {"architecture", constants}};
 }
 
-} // namespace residency
+} // namespace residency::inline result

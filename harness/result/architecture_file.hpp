@@ -1,15 +1,13 @@
 #pragma once
 
 #include "hardware/architecture.hpp"
+#include "util/json_input.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 
 #include <string>
 
-namespace residency {
-
-class JsonDocument;
-class JsonValue;
+namespace residency::inline result {
 
 /// Both throw InputError, naming the file and the key.
 JsonDocument parse_architecture_file(const std::string &path);
@@ -19,4 +17,4 @@ inline constexpr std::string_view simulation_key = "simulation";
 
 nlohmann::ordered_json architecture_json(const Chip &chip);
 
-} // namespace residency
+} // namespace residency::inline result

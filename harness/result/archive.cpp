@@ -10,7 +10,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 namespace fs = std::filesystem;
@@ -170,4 +170,4 @@ bool check_publication(const std::vector<NamedResult> &results, const std::strin
   return !results.empty() || with_index(readme, published, folder) == readme;
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -5,7 +5,7 @@
 #include <string>
 
 // What may enter results/, and how it is filed there.
-namespace residency {
+namespace residency::inline result {
 
 struct Publication {
   std::vector<std::string> written{};       ///< The new files, and then the index.
@@ -21,4 +21,4 @@ Publication publish(const std::vector<NamedResult> &results, const std::string &
 /// index is out of date.
 bool check_publication(const std::vector<NamedResult> &results, const std::string &folder);
 
-} // namespace residency
+} // namespace residency::inline result

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 constexpr std::string_view index_start =
@@ -40,4 +40,4 @@ std::string with_index(const std::string &readme, const std::vector<NamedResult>
   return readme.substr(0, start) + index + readme.substr(end + trimmed(index_end).size());
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -2,10 +2,10 @@
 
 #include "result/result_file.hpp"
 
-namespace residency {
+namespace residency::inline result {
 
 /// `readme` with its index table, which lies between two marker comments, made afresh.
 std::string with_index(const std::string &readme, const std::vector<NamedResult> &published,
                        const std::string &folder);
 
-} // namespace residency
+} // namespace residency::inline result

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline result {
 
 enum class Outcome { passed, failed, skipped };
 
@@ -26,4 +26,4 @@ inline bool none_failed(const std::vector<Check> &checks) {
   return std::ranges::count(checks, Outcome::failed, &Check::outcome) == 0;
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 std::string inconsistency_in(const Distribution &distribution, std::string_view what,
@@ -83,4 +83,4 @@ std::string inconsistency_in(const Result &result) {
   return {};
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::inline result {
 
 /// The first way in which a point's figures disagree with each other or with the device, or
 /// nothing. This is arithmetic only. A point that disagrees with the model is a finding, not a
@@ -12,4 +12,4 @@ namespace residency {
 std::string inconsistency_in(const Point &point, const DeviceIdentity &device);
 std::string inconsistency_in(const Result &result);
 
-} // namespace residency
+} // namespace residency::inline result

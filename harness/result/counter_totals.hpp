@@ -2,7 +2,7 @@
 
 #include "result/result.hpp"
 
-namespace residency {
+namespace residency::inline result {
 
 /// The counter's observation, with what its totals and its grid show.
 inline CounterPeak counter_peak(Totals totals, const Request &request, int grid,
@@ -18,4 +18,4 @@ inline CounterPeak counter_peak(Totals totals, const Request &request, int grid,
   return {std::move(totals)};
 }
 
-} // namespace residency
+} // namespace residency::inline result

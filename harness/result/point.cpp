@@ -1,6 +1,6 @@
 #include "result/point.hpp"
 
-namespace residency {
+namespace residency::inline result {
 
 const Totals *Point::totals() const {
   if (const auto *peak = std::get_if<CounterPeak>(&observation)) {
@@ -31,4 +31,4 @@ bool Point::has(Mark mark) const {
   return totals() != nullptr && std::ranges::count(totals()->marks, mark) != 0;
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-namespace residency {
+namespace residency::inline result {
 
 enum class Status {
   ok,
@@ -164,4 +164,4 @@ struct Point {
   bool operator==(const Point &) const = default;
 };
 
-} // namespace residency
+} // namespace residency::inline result

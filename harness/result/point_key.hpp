@@ -3,7 +3,7 @@
 #include "hardware/axes.hpp"
 #include "result/result.hpp"
 
-namespace residency {
+namespace residency::inline result {
 
 /// A request's value on every axis, with the wave size spelled out, as CSV and JSON reports give
 /// it.
@@ -23,4 +23,4 @@ constexpr auto key_headings() {
   return headings;
 }
 
-} // namespace residency
+} // namespace residency::inline result

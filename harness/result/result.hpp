@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline result {
 
 enum class Origin { measured, simulated, imported };
 
@@ -130,4 +130,4 @@ inline int waves_per_block(const DeviceIdentity &device, const Kernel &kernel) {
   return divide_up(kernel.block, wave_size_in(device, kernel.mode));
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline result {
 
 constexpr std::string_view result_format = "residency-result";
 constexpr int result_version = 2;
@@ -45,4 +45,4 @@ struct NamedResult {
 /// Reads result_paths(inputs), on all cores.
 std::vector<NamedResult> read_results(const std::vector<std::string> &inputs);
 
-} // namespace residency
+} // namespace residency::inline result

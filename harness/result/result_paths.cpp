@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::inline result {
 
 std::vector<std::string> results_under(const std::string &folder) {
   std::vector<std::string> problems;
@@ -45,4 +45,4 @@ std::vector<NamedResult> read_results(const std::vector<std::string> &inputs) {
   return results;
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -7,7 +7,7 @@
 
 #include <sstream>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 std::optional<int> optional_number(const JsonValue &object, std::string_view key, int least,
@@ -298,4 +298,4 @@ Result parse_result(const std::string &contents, const std::string &file_name) {
 
 Result read_result(const std::string &path) { return ResultReader{}.read(*open_text(path), path); }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::inline result {
 namespace {
 
 using Layout = JsonWriter::Layout;
@@ -291,4 +291,4 @@ std::string result_text(const Result &result, Packing packing) {
   return contents;
 }
 
-} // namespace residency
+} // namespace residency::inline result

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A value at which `holds` is true, and false at the next. It is taken to be true at `low` and
 /// false at `high`, and is asked only about the values between.
@@ -18,4 +18,4 @@ template <class Holds> int last_that_holds(int low, int high, Holds holds) {
   return low;
 }
 
-} // namespace residency
+} // namespace residency::inline util

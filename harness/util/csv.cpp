@@ -2,7 +2,7 @@
 
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::inline util {
 
 std::optional<std::vector<std::string>> CsvReader::next_row() {
   if (m_rest.empty()) {
@@ -44,4 +44,4 @@ std::string column_letters(std::size_t column) {
   return letters;
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Reads rows one at a time, with quotes as in RFC 4180 and any kind of line ending.
 class CsvReader {
@@ -29,4 +29,4 @@ private:
 /// "A" for 0, "AA" for 26.
 std::string column_letters(std::size_t column);
 
-} // namespace residency
+} // namespace residency::inline util

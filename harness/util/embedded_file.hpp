@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A file that the build put into the executable. A null follows both its name and its contents.
 struct EmbeddedFile {
@@ -11,4 +11,4 @@ struct EmbeddedFile {
   std::string_view contents;
 };
 
-} // namespace residency
+} // namespace residency::inline util

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Bad usage or bad input: exit status 2.
 struct InputError : std::runtime_error {
@@ -14,4 +14,4 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-} // namespace residency
+} // namespace residency::inline util

@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-namespace residency {
+namespace residency::inline util {
 
 std::string html_text(std::string_view original) {
   std::string result;
@@ -80,4 +80,4 @@ std::string file_name_part(std::string_view original) {
   return result.empty() ? "unknown" : result;
 }
 
-} // namespace residency
+} // namespace residency::inline util

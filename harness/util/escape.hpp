@@ -5,7 +5,7 @@
 
 // Each makes any text stay text in one format.
 
-namespace residency {
+namespace residency::inline util {
 
 /// For HTML and SVG, as content or as an attribute in quotes.
 std::string html_text(std::string_view original);
@@ -20,4 +20,4 @@ std::string csv_cell(std::string_view original);
 /// Lower-case letters, digits, dots and dashes, so that it can be one part of a path.
 std::string file_name_part(std::string_view original);
 
-} // namespace residency
+} // namespace residency::inline util

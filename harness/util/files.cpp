@@ -18,7 +18,7 @@
 #include <memory>
 #include <sstream>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 namespace fs = std::filesystem;
@@ -143,4 +143,4 @@ void print(std::string_view contents) {
 
 void print_aside(std::string_view contents) { write_all(stderr, contents); }
 
-} // namespace residency
+} // namespace residency::inline util

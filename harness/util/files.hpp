@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
@@ -43,4 +43,4 @@ void print(std::string_view contents);
 /// Writes to standard error.
 void print_aside(std::string_view contents);
 
-} // namespace residency
+} // namespace residency::inline util

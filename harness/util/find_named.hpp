@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace residency {
+namespace residency::inline util {
 
 /// The item whose `name` is `typed`, in any letter case. Throws InputError with those known.
 template <class Item>
@@ -21,4 +21,4 @@ const Item &find_named(std::span<const Item> items, std::string_view typed, std:
                         suggestion(typed, known), kind, joined(known)));
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -4,7 +4,7 @@
 
 #include <sys/file.h>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Waits until no other process holds this folder's lock, and holds it for as long as it lives.
 class FolderLock {
@@ -19,4 +19,4 @@ private:
   File m_folder;
 };
 
-} // namespace residency
+} // namespace residency::inline util

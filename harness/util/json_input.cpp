@@ -9,7 +9,7 @@
 
 #include <array>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 using Kind = JsonTape::Kind;
@@ -184,4 +184,4 @@ void JsonValue::allow_only(std::span<const std::string> allowed) const {
   }
 }
 
-} // namespace residency
+} // namespace residency::inline util

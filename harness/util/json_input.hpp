@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A value in a JSON file. Reading it as the wrong type throws an InputError that names the file
 /// and the key. Keys match in any letter case. A value must not outlive its document.
@@ -91,4 +91,4 @@ private:
   std::unique_ptr<JsonTape> m_tape;
 };
 
-} // namespace residency
+} // namespace residency::inline util

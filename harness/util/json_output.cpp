@@ -1,6 +1,6 @@
 #include "util/json_output.hpp"
 
-namespace residency {
+namespace residency::inline util {
 
 std::string compact_json(const Json &value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -10,4 +10,4 @@ std::string indented_json(const Json &value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-} // namespace residency
+} // namespace residency::inline util

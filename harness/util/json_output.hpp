@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace residency {
+namespace residency::inline util {
 
 using Json = nlohmann::ordered_json;
 
@@ -17,4 +17,4 @@ template <class Value> Json or_null(const std::optional<Value> &value) {
   return value ? Json(*value) : Json();
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -8,7 +8,7 @@
 #include <istream>
 #include <utility>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 using Kind = JsonTape::Kind;
@@ -131,4 +131,4 @@ void read_tape(std::istream &input, JsonTape &tape, const TakeItem &take_item) {
                             /*ignore_comments=*/true);
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A JSON document as one flat list of its values, each followed by those inside it. It takes no
 /// allocation for a value, and freeing it takes none either, which matters once memory has run out.
@@ -46,4 +46,4 @@ using TakeItem = std::function<bool(std::uint32_t list, std::uint32_t item)>;
 /// Throws InputError, naming the file, for anything that is not JSON. Comments are allowed.
 void read_tape(std::istream &input, JsonTape &tape, const TakeItem &take_item);
 
-} // namespace residency
+} // namespace residency::inline util

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <utility>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 constexpr std::size_t piece_bytes = 1U << 18U;
@@ -93,4 +93,4 @@ void JsonWriter::close(char bracket) {
   }
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Some members of an object, written once for the many objects that share them.
 class JsonMembers {
@@ -103,4 +103,4 @@ private:
   bool m_follows_key = false;
 };
 
-} // namespace residency
+} // namespace residency::inline util

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace residency {
+namespace residency::inline util {
 
 MappedFile::MappedFile(const std::string &path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -38,4 +38,4 @@ MappedFile::~MappedFile() {
   }
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A file's bytes, read from disk only where they are touched.
 class MappedFile {
@@ -23,4 +23,4 @@ private:
   std::size_t m_size = 0;
 };
 
-} // namespace residency
+} // namespace residency::inline util

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline util {
 
 // An enum is named in files and output by an array in the order of its values. Declare it beside
 // the enum, as `constexpr auto names_of(TheEnum)`.
@@ -23,4 +23,4 @@ template <class Enum> constexpr std::optional<Enum> enum_named(std::string_view 
   return std::nullopt;
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <random>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 namespace fs = std::filesystem;
@@ -128,4 +128,4 @@ std::string with_tag(const std::string &path, std::string_view tag) {
       text("{}{}{}", tagged.stem().string(), tag, tagged.extension().string()));
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Takes text a piece at a time.
 using Sink = std::function<void(std::string_view)>;
@@ -39,4 +39,4 @@ void write_output(const std::string &path, std::string_view contents,
 /// "out.json" with the tag ".partial" is "out.partial.json".
 std::string with_tag(const std::string &path, std::string_view tag);
 
-} // namespace residency
+} // namespace residency::inline util

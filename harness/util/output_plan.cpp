@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace residency {
+namespace residency::inline util {
 
 bool is_same_file(const std::string &one, const std::string &other) {
   std::error_code ignored;
@@ -41,4 +41,4 @@ void OutputPlan::add_implied(const std::string &path, std::string_view writer,
   }
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// The files that one command will write, checked before it writes any. No output may be an input
 /// or another output, however its path is spelled. Empty paths are passed over.
@@ -29,4 +29,4 @@ private:
 /// False if either does not exist.
 bool is_same_file(const std::string &one, const std::string &other);
 
-} // namespace residency
+} // namespace residency::inline util

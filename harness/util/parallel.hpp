@@ -8,7 +8,7 @@
 #include <future>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// Calls `work` with each index, on the cores that this process may use. An exception is passed on.
 template <class Work> void for_each_index(std::size_t count, Work work) {
@@ -31,4 +31,4 @@ template <class Work> void for_each_index(std::size_t count, Work work) {
   std::ranges::for_each(helpers, &std::future<void>::get);
 }
 
-} // namespace residency
+} // namespace residency::inline util

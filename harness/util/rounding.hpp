@@ -1,6 +1,6 @@
 #pragma once
 
-namespace residency {
+namespace residency::inline util {
 
 constexpr int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
 constexpr int round_up(int value, int granule) { return divide_up(value, granule) * granule; }
@@ -11,4 +11,4 @@ constexpr int round_up_by_mask(int value, int granule) {
   return (value + granule - 1) & ~(granule - 1);
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-namespace residency {
+namespace residency::inline util {
 
 SharedLibrary::SharedLibrary(const std::vector<std::string> &candidates) {
   std::string reason;
@@ -39,4 +39,4 @@ std::filesystem::path SharedLibrary::path() const {
   return std::filesystem::weakly_canonical(loaded->l_name);
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 /// A library loaded at run time. It is never unloaded, because GPU runtimes leave threads running.
 class SharedLibrary {
@@ -32,7 +32,7 @@ template <class Prototype> struct EntryPoint {
   const char *name;
 };
 
-} // namespace residency
+} // namespace residency::inline util
 
 // Declares a member that resolves `function` in the member `library`, with the header's prototype.
 // Headers rename versioned functions by macro, so the name is expanded before it is quoted.

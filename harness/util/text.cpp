@@ -10,7 +10,7 @@
 #include <numeric>
 #include <utility>
 
-namespace residency {
+namespace residency::inline util {
 namespace {
 
 char lower_letter(char letter) {
@@ -162,4 +162,4 @@ std::string suggestion(std::string_view typed, std::span<const std::string> know
   return result;
 }
 
-} // namespace residency
+} // namespace residency::inline util

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace residency {
+namespace residency::inline util {
 
 // fmt is compiled once, in text.cpp. Its shared library would load the system's libstdc++, which
 // can be older than the one that the HIP runtime needs.
@@ -63,4 +63,4 @@ template <class Range> std::string joined(const Range &items, std::string_view s
 /// " Did you mean 'x'?" if a known name is near `typed`, and otherwise nothing.
 std::string suggestion(std::string_view typed, std::span<const std::string> known);
 
-} // namespace residency
+} // namespace residency::inline util

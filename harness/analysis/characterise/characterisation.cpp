@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 std::vector<std::string> runtime_contradictions(const Result &result, const Fit &fit) {
@@ -109,4 +109,4 @@ Characterisation characterise(const Result &result) {
   return found;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::analysis {
 
 /// The model's own value of a constant, beside what was found.
 struct BuiltInValue {
@@ -26,4 +26,4 @@ Characterisation characterise(const Result &result);
 /// Whether the points rule out the value that `reference` has for a constant.
 bool rules_out(const Fit &fit, Constant constant, const Chip &reference);
 
-} // namespace residency
+} // namespace residency::analysis

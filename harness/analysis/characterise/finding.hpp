@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 enum class Confidence { unique, ambiguous, not_limiting, contradictory };
 constexpr auto names_of(Confidence /*tag*/) {
@@ -54,4 +54,4 @@ struct Finding {
   }
 };
 
-} // namespace residency
+} // namespace residency::analysis

@@ -10,7 +10,7 @@
 #include <functional>
 #include <numeric>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 constexpr std::size_t points_cited = 4;
@@ -149,7 +149,8 @@ void blame(Finding &finding, std::size_t point) {
 
 /// The points that are unexplained are those on which `validate` would call the fit wrong.
 void check(const Result &result, Fit &fit) {
-  for (const Miss &miss : score_of(the_model().name, result, Judge{result, fit.chip}).misses) {
+  for (const Miss &miss :
+       score_of(calculators::the_model().name, result, Judge{result, fit.chip}).misses) {
     if (miss.verdict == Verdict::wrong) {
       fit.unexplained.push_back(miss.point);
     }
@@ -214,4 +215,4 @@ Fit fit_result(const Result &result) {
   return std::move(fits.front());
 }
 
-} // namespace residency
+} // namespace residency::analysis

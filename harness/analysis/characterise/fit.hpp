@@ -3,7 +3,7 @@
 #include "analysis/characterise/finding.hpp"
 #include "analysis/characterise/samples.hpp"
 
-namespace residency {
+namespace residency::analysis {
 
 /// What the points of a result say of a device. It reads neither the model's table nor the target.
 struct Fit {
@@ -25,4 +25,4 @@ Fit fit_dispatch(const Result &result);
 /// The whole fit, checked by the judge against every point.
 Fit fit_result(const Result &result);
 
-} // namespace residency
+} // namespace residency::analysis

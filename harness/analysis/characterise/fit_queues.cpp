@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 int fullest_engine_of(const Sample &seen) { return seen.waves_per_engine.value_or(Span{}).most; }
@@ -130,4 +130,4 @@ Finding fit_queue_limit(const Chip &chip, const SampleSet &samples, bool stalls)
   return Finding::one_of(limit, least, candidates, points);
 }
 
-} // namespace residency
+} // namespace residency::analysis

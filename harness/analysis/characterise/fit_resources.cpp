@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 /// What is left over after whole granules cannot be seen, so only a round size is listed for it.
@@ -165,4 +165,4 @@ Finding fit_agpr_file(const Chip &chip, const SampleSet &samples) {
                           if_separate.size() > if_unified.size() ? separate : unified, decisive);
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 constexpr int most_slots = 64;
@@ -95,4 +95,4 @@ SlotFindings fit_slots_and_barriers(const Chip &chip, const SampleSet &samples) 
   return findings;
 }
 
-} // namespace residency
+} // namespace residency::analysis

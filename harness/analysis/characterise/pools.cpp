@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 std::vector<int> multiples(int step, int first, int last, std::vector<int> others = {}) {
@@ -205,4 +205,4 @@ PoolFit search_pool(const PoolKind &pool, const Chip &chip,
   return result;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -9,7 +9,7 @@
 // VGPRs, SGPRs and LDS are all pools: a size, handed out in granules, with perhaps a reserve added
 // to each request. For each granule and reserve, the samples leave an interval of sizes.
 
-namespace residency {
+namespace residency::analysis {
 
 struct PoolKind {
   Role role;
@@ -56,4 +56,4 @@ struct PoolFit {
 /// `chip` has its slots, barriers and queue limit, and not this pool.
 PoolFit search_pool(const PoolKind &pool, const Chip &chip, std::span<const Sample *const> samples);
 
-} // namespace residency
+} // namespace residency::analysis

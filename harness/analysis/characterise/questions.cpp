@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 std::string placement_answer(const Fit &fitted, int waves) {
@@ -130,4 +130,4 @@ std::vector<OpenQuestion> open_questions(const Result &result, const Fit &fit) {
   return answers;
 }
 
-} // namespace residency
+} // namespace residency::analysis

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 struct OpenQuestion {
   std::string question;
@@ -15,4 +15,4 @@ struct OpenQuestion {
 /// What these points say of the questions that the public sources leave open.
 std::vector<OpenQuestion> open_questions(const Result &result, const Fit &fit);
 
-} // namespace residency
+} // namespace residency::analysis

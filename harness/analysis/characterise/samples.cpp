@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::analysis {
 namespace {
 
 Role role_of(const Kernel &kernel, const Kernel &plainest) {
@@ -75,4 +75,4 @@ bool explains(const Chip &chip, const Sample &seen) {
   return verdict_of(seen, chip, occupancy.blocks_per_cu, occupancy) != Verdict::wrong;
 }
 
-} // namespace residency
+} // namespace residency::analysis

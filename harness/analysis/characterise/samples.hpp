@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace residency {
+namespace residency::analysis {
 
 /// Which constants a point is fitted for. One that departs from the plainest probe in several ways
 /// is fitted for none, which leaves it to check the fit.
@@ -43,4 +43,4 @@ struct SampleSet {
 /// in the default mode.
 bool explains(const Chip &chip, const Sample &seen);
 
-} // namespace residency
+} // namespace residency::analysis

@@ -3,7 +3,7 @@
 #include "analysis/characterise/finding.hpp"
 #include "analysis/characterise/pools.hpp"
 
-namespace residency {
+namespace residency::analysis {
 
 // The steps of a fit, in order. Each is given the chip as the steps before it left it, and changes
 // nothing.
@@ -37,4 +37,4 @@ bool may_hide_slots(const PoolKind &pool, const PoolFit &fitted, const Chip &chi
 
 Finding fit_lds_per_block(const Chip &chip, const SampleSet &samples, int advertised_bytes);
 
-} // namespace residency
+} // namespace residency::analysis

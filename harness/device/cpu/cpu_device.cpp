@@ -13,7 +13,7 @@
 #include <functional>
 #include <thread>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 struct WorkerApi {
@@ -132,4 +132,4 @@ std::unique_ptr<Device> open_cpu_device() {
   }
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 struct CudaApi {
@@ -180,4 +180,4 @@ std::unique_ptr<Device> open_cuda_device(int ordinal, const DeviceOptions &optio
                                               nvidia_probes(major, minor), options);
 }
 
-} // namespace residency
+} // namespace residency::device

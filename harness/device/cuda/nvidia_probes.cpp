@@ -4,13 +4,13 @@
 
 #include <set>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 class NvidiaProbes final : public ProbeStore {
 public:
   explicit NvidiaProbes(std::string image) : m_image(std::move(image)) {
-    for (const ElfFile::Symbol &symbol : ElfFile{m_image}.symbols()) {
+    for (const binary::ElfFile::Symbol &symbol : binary::ElfFile{m_image}.symbols()) {
       m_symbols.insert(symbol.name);
     }
   }
@@ -47,4 +47,4 @@ std::unique_ptr<ProbeStore> nvidia_probes(int major, int minor) {
                          major, minor));
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 class AmdProbes final : public ProbeStore {
@@ -41,7 +41,7 @@ public:
       throw PointRefused(Status::unavailable, m_failures[rung]);
     }
     const auto &[image, kernel] = found->second;
-    const Descriptor &descriptor = kernel.descriptor;
+    const binary::Descriptor &descriptor = kernel.descriptor;
     if (descriptor.scratch_bytes != 0 || descriptor.lds_bytes != 0 ||
         descriptor.mode != Mode{wave_size_of(rung.mode), rung.mode.cu_mode}) {
       throw PointRefused(Status::unavailable,
@@ -77,7 +77,7 @@ private:
 
   void add(Mode mode, std::string bytes, const std::string &compiler) {
     const std::string &image = m_images.emplace_back(std::move(bytes));
-    for (const CompiledKernel &kernel : read_code_object(image).kernels) {
+    for (const binary::CompiledKernel &kernel : binary::read_code_object(image).kernels) {
       m_probes.insert({{mode, std::string{kernel.name}}, {&image, kernel}});
     }
     m_compilers.insert(compiler);
@@ -110,7 +110,8 @@ private:
   Isa m_isa;
   std::deque<std::string> m_images;
   std::set<Mode> m_modes_loaded;
-  std::map<std::pair<Mode, std::string>, std::pair<const std::string *, CompiledKernel>> m_probes;
+  std::map<std::pair<Mode, std::string>, std::pair<const std::string *, binary::CompiledKernel>>
+      m_probes;
   std::map<Kernel, std::string> m_failures;
   std::set<std::string> m_compilers;
 };
@@ -121,4 +122,4 @@ std::unique_ptr<ProbeStore> amd_probes(const std::string &target) {
   return std::make_unique<AmdProbes>(target);
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <map>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 namespace fs = std::filesystem;
@@ -116,4 +116,4 @@ std::string amd_driver_version(const fs::path &root) {
   return "amdgpu of Linux " + release.substr(0, release.find_first_not_of("0123456789."));
 }
 
-} // namespace residency
+} // namespace residency::device

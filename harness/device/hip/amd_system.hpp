@@ -5,7 +5,7 @@
 #include <string>
 
 // What Linux says of AMD GPUs, below the runtime. `root` is the file system's root.
-namespace residency {
+namespace residency::device {
 
 /// "/", unless RESIDENCY_SYSTEM_ROOT names a folder with another `dev` and `sys`.
 std::filesystem::path system_root();
@@ -26,4 +26,4 @@ std::optional<KfdNode> kfd_node(const std::filesystem::path &root, int domain, i
 
 std::string amd_driver_version(const std::filesystem::path &root);
 
-} // namespace residency
+} // namespace residency::device

@@ -5,7 +5,7 @@
 
 #include <hip/hip_runtime_api.h>
 
-namespace residency {
+namespace residency::device {
 
 /// Where to look for the HIP runtime, in order.
 std::vector<std::string> hip_library_names();
@@ -66,4 +66,4 @@ struct HipApi {
                      int & /*max_block*/) {}
 };
 
-} // namespace residency
+} // namespace residency::device

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 const HipApi &hip() {
@@ -204,4 +204,4 @@ std::unique_ptr<Device> open_hip_device(int ordinal, const DeviceOptions &option
                                              amd_probes(gpu.loadable_target), options);
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 namespace fs = std::filesystem;
@@ -55,7 +55,7 @@ HiprtcApi load_hiprtc() {
 }
 
 std::string source_for(std::span<const Kernel> rungs) {
-  std::string source = "#include \"probes.hpp\"\nnamespace residency {\n";
+  std::string source = "#include \"probes.hpp\"\nnamespace residency::device {\n";
   for (const Kernel &rung : rungs) {
     source += text("RESIDENCY_INSTANTIATE({}, {}, {})\n", rung.vgprs, rung.agprs, rung.sgprs);
   }
@@ -156,4 +156,4 @@ CompiledProbes compile_probes(const std::string &target, Mode mode, std::span<co
   return {std::move(image), compiler};
 }
 
-} // namespace residency
+} // namespace residency::device

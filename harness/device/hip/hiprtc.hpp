@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-namespace residency {
+namespace residency::device {
 
 struct CompiledProbes {
   std::string image;
@@ -16,4 +16,4 @@ struct CompiledProbes {
 /// No GPU is needed. `mode` names its wave size. Throws DeviceError, with no path in its message.
 CompiledProbes compile_probes(const std::string &target, Mode mode, std::span<const Kernel> rungs);
 
-} // namespace residency
+} // namespace residency::device

@@ -2,7 +2,7 @@
 #include "device/back_ends.hpp"
 #include "util/error.hpp"
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 constexpr const char *reason =
@@ -17,4 +17,4 @@ std::unique_ptr<Device> open_hip_device(int /*ordinal*/, const DeviceOptions & /
   throw DeviceError(reason);
 }
 
-} // namespace residency
+} // namespace residency::device

@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <utility>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 struct BehaviourKey {
@@ -100,4 +100,4 @@ SimDescription describe_simulated(const std::string &name_or_path) {
   return description;
 }
 
-} // namespace residency
+} // namespace residency::device

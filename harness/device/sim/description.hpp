@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::device {
 
 /// Which SIMD takes a block's first wave. The others follow in order.
 enum class Placement {
@@ -46,4 +46,4 @@ struct SimDescription {
 /// A device of the catalogue, or else the path of an architecture file. Throws InputError.
 SimDescription describe_simulated(const std::string &name_or_path);
 
-} // namespace residency
+} // namespace residency::device

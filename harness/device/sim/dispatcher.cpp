@@ -5,7 +5,7 @@
 
 #include <utility>
 
-namespace residency {
+namespace residency::device {
 
 void Dispatcher::Pool::reset(std::optional<int> capacity, int range_size) {
   m_capacity = capacity.value_or(0);
@@ -218,4 +218,4 @@ WaveId Dispatcher::id_of(const Block &block, const Wave &wave) const {
   return encode(m_layout, location);
 }
 
-} // namespace residency
+} // namespace residency::device

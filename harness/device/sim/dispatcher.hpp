@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-namespace residency {
+namespace residency::device {
 
 /// Hands out a simulated chip's slots, register ranges, LDS ranges and barriers, one by one. It
 /// never works out how many fit: that is the model's job, and the two must be able to disagree.
@@ -100,4 +100,4 @@ private:
   std::minstd_rand m_random;
 };
 
-} // namespace residency
+} // namespace residency::device

@@ -5,7 +5,7 @@
 #include "device/environment.hpp"
 #include "device/sim/simulator.hpp"
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 DeviceInfo describe(const SimDescription &description) {
@@ -98,4 +98,4 @@ std::unique_ptr<Device> open_simulated_device(const SimDescription &description,
   return std::make_unique<SimDevice>(description, cu_mask);
 }
 
-} // namespace residency
+} // namespace residency::device

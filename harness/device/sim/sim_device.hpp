@@ -5,9 +5,9 @@
 
 #include <memory>
 
-namespace residency {
+namespace residency::device {
 
 std::unique_ptr<Device> open_simulated_device(const SimDescription &description,
                                               const std::vector<std::uint32_t> &cu_mask = {});
 
-} // namespace residency
+} // namespace residency::device

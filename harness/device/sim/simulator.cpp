@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-namespace residency {
+namespace residency::device {
 namespace {
 
 Word size_bits(const SizeField &size, int amount) {
@@ -212,4 +212,4 @@ void Simulator::counter(const SimLaunch &launch, std::span<const CounterArgument
   }
 }
 
-} // namespace residency
+} // namespace residency::device

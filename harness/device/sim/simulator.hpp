@@ -6,7 +6,7 @@
 
 #include <span>
 
-namespace residency {
+namespace residency::device {
 
 /// One kernel on some streams.
 struct SimLaunch {
@@ -73,4 +73,4 @@ private:
   std::vector<Wave> m_waiting;
 };
 
-} // namespace residency
+} // namespace residency::device

@@ -6,7 +6,7 @@
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 Json value_json(Constant constant, std::optional<int> value) {
@@ -35,8 +35,8 @@ template <class Item> std::string first_few(const std::vector<Item> &items) {
                     items.back(), items.size());
 }
 
-std::string confidence_text(const Finding &finding) {
-  if (finding.confidence != Confidence::ambiguous) {
+std::string confidence_text(const analysis::Finding &finding) {
+  if (finding.confidence != analysis::Confidence::ambiguous) {
     return std::string{name_of(finding.confidence)};
   }
   std::vector<std::string> candidates;
@@ -47,8 +47,8 @@ std::string confidence_text(const Finding &finding) {
   return text("ambiguous: {}{}", first_few(candidates), finding.may_be_higher ? " or more" : "");
 }
 
-std::optional<int> shown_value(const Finding &finding) {
-  return finding.confidence == Confidence::contradictory ? std::nullopt : finding.value;
+std::optional<int> shown_value(const analysis::Finding &finding) {
+  return finding.confidence == analysis::Confidence::contradictory ? std::nullopt : finding.value;
 }
 
 std::string topology_text(const Result &result, const Chip &chip) {
@@ -62,17 +62,17 @@ std::string topology_text(const Result &result, const Chip &chip) {
               span_text(std::ranges::min(sizes), std::ranges::max(sizes)));
 }
 
-std::string unexplained_text(const Result &result, const Fit &fit) {
+std::string unexplained_text(const Result &result, const analysis::Fit &fit) {
   std::vector<std::string> headings = request_headings(result.device.vendor);
   headings.insert(headings.begin(), "point");
   headings.insert(headings.end(), {"blocks", "best fit"});
   Table table{headings};
-  const Judge judge{result, fit.chip};
+  const analysis::Judge judge{result, fit.chip};
   constexpr std::size_t shown = 12;
   for (const std::size_t index :
        std::span{fit.unexplained}.first(std::min(shown, fit.unexplained.size()))) {
     const Point &point = result.points[index];
-    const auto claim = judge.claim(the_model(), point.request);
+    const auto claim = judge.claim(calculators::the_model(), point.request);
     std::vector<std::string> row = request_cells(point.request);
     row.insert(row.begin(), std::to_string(index));
     row.insert(row.end(),
@@ -85,10 +85,10 @@ std::string unexplained_text(const Result &result, const Fit &fit) {
       fit.unexplained.size(), result.points.size(), table.plain("  "));
 }
 
-std::string constants_text(const Characterisation &found) {
+std::string constants_text(const analysis::Characterisation &found) {
   Table table{{"<constant", "inferred", "built in", "<", "<confidence", "<by points"}};
   bool any_differs = false;
-  for (const Finding &finding : found.fit.findings) {
+  for (const analysis::Finding &finding : found.fit.findings) {
     const Constant constant = finding.constant;
     const auto built_in = found.built_in.find(constant);
     const bool is_built_in = built_in != found.built_in.end();
@@ -101,12 +101,12 @@ std::string constants_text(const Characterisation &found) {
   return table.plain() + (any_differs ? "! The points rule out the built-in value.\n" : "");
 }
 
-Json finding_json(const Finding &finding, const Characterisation &found) {
+Json finding_json(const analysis::Finding &finding, const analysis::Characterisation &found) {
   const Constant constant = finding.constant;
   Json json{{"confidence", name_of(finding.confidence)},
             {"value", value_json(constant, shown_value(finding))},
             {"points", finding.points}};
-  if (finding.confidence == Confidence::ambiguous) {
+  if (finding.confidence == analysis::Confidence::ambiguous) {
     for (const int candidate : finding.candidates) {
       json["candidates"].push_back(value_json(constant, candidate));
     }
@@ -121,8 +121,8 @@ Json finding_json(const Finding &finding, const Characterisation &found) {
 
 } // namespace
 
-std::string characterisation_text(const Result &result, const Characterisation &found) {
-  const Fit &fit = found.fit;
+std::string characterisation_text(const Result &result, const analysis::Characterisation &found) {
+  const analysis::Fit &fit = found.fit;
   Table questions{{"<Topology", "<" + topology_text(result, fit.chip)}};
   for (const auto &[question, answer] : found.questions) {
     questions.add({question, answer});
@@ -140,8 +140,8 @@ std::string characterisation_text(const Result &result, const Characterisation &
               runtime, conclusion);
 }
 
-std::string characterisation_json(const Result &result, const Characterisation &found) {
-  const Fit &fit = found.fit;
+std::string characterisation_json(const Result &result, const analysis::Characterisation &found) {
+  const analysis::Fit &fit = found.fit;
   Json findings{{"origin", name_of(result.origin)},
                 {"points", result.points.size()},
                 {"checked_points", fit.checked},
@@ -149,7 +149,7 @@ std::string characterisation_json(const Result &result, const Characterisation &
                 {"unexplained_points", fit.unexplained},
                 {"full_engine_stalls", fit.engines_stall},
                 {"runtime_contradictions", found.runtime_contradictions}};
-  for (const Finding &finding : fit.findings) {
+  for (const analysis::Finding &finding : fit.findings) {
     findings["constants"][std::string{name_of(finding.constant)}] = finding_json(finding, found);
   }
   for (const auto &[question, answer] : found.questions) {
@@ -163,4 +163,4 @@ std::string characterisation_json(const Result &result, const Characterisation &
   return indented_json(file);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -4,12 +4,12 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
 /// The inferred constants beside the built-in ones, and the findings, for a terminal.
-std::string characterisation_text(const Result &result, const Characterisation &found);
+std::string characterisation_text(const Result &result, const analysis::Characterisation &found);
 
 /// The architecture file. If the fit is contradictory, it has the findings and no constants.
-std::string characterisation_json(const Result &result, const Characterisation &found);
+std::string characterisation_json(const Result &result, const analysis::Characterisation &found);
 
-} // namespace residency
+} // namespace residency::report

@@ -4,7 +4,7 @@
 #include "report/text/table.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 std::string runtime_text(const Point &point) {
@@ -16,9 +16,10 @@ std::string waves_text(const Point &point) {
                                       : std::string{name_of(point.status())};
 }
 
-std::string difference_text(const Result &before, const Group &group, std::size_t most_points) {
+std::string difference_text(const Result &before, const analysis::Group &group,
+                            std::size_t most_points) {
   const Result &after = group.members.front()->result;
-  const Difference &difference = group.from_largest;
+  const analysis::Difference &difference = group.from_largest;
   std::string result;
   for (const auto &[name, old_value, new_value] : difference.properties) {
     result += text("  {}: {} -> {}\n", name, old_value.empty() ? "none" : old_value,
@@ -36,8 +37,8 @@ std::string difference_text(const Result &before, const Group &group, std::size_
                   {text("{}s", vocabulary_of(before.device.vendor).wave),
                    text("blocks per {}", name_of(before.device.unit)), "runtime's answer"});
   Table table{headings};
-  const Judge old_judge{before};
-  const Judge new_judge{after};
+  const analysis::Judge old_judge{before};
+  const analysis::Judge new_judge{after};
   const auto change = [](const std::string &from, const std::string &to) {
     return from == to ? from : text("{} -> {}", from, to);
   };
@@ -57,9 +58,9 @@ std::string difference_text(const Result &before, const Group &group, std::size_
                              (most_points < difference.points.size() ? "    ...\n" : "");
 }
 
-std::vector<std::string> paths_of(std::span<const Group> groups) {
+std::vector<std::string> paths_of(std::span<const analysis::Group> groups) {
   std::vector<std::string> paths;
-  for (const Group &group : groups) {
+  for (const analysis::Group &group : groups) {
     std::ranges::transform(group.members, std::back_inserter(paths), &NamedResult::path);
   }
   return paths;
@@ -73,10 +74,10 @@ void write_outcome(JsonWriter &json, const Point &point) {
   });
 }
 
-void write_difference(JsonWriter &json, const Difference &difference,
+void write_difference(JsonWriter &json, const analysis::Difference &difference,
                       const DeviceIdentity &device) {
   json.key("properties").list([&] {
-    for (const Difference::Property &property : difference.properties) {
+    for (const analysis::Difference::Property &property : difference.properties) {
       json.object([&] {
         json.member("name", property.name);
         json.member("before", property.before);
@@ -88,7 +89,7 @@ void write_difference(JsonWriter &json, const Difference &difference,
   json.member("missing_points", difference.only_before);
   json.member("new_points", difference.only_after);
   json.key("changed_points").list([&] {
-    for (const Difference::ChangedPoint &changed : difference.points) {
+    for (const analysis::Difference::ChangedPoint &changed : difference.points) {
       json.object([&] {
         write_request(json, device, changed.before->request);
         write_outcome(json.key("before"), *changed.before);
@@ -98,7 +99,7 @@ void write_difference(JsonWriter &json, const Difference &difference,
   });
 }
 
-void write_group(JsonWriter &json, const Group &group, const Group &largest) {
+void write_group(JsonWriter &json, const analysis::Group &group, const analysis::Group &largest) {
   const Result &result = group.members.front()->result;
   json.member("files", paths_of({&group, 1}));
   json.member("device", result.device.name);
@@ -111,7 +112,7 @@ void write_group(JsonWriter &json, const Group &group, const Group &largest) {
 
 } // namespace
 
-std::string comparison_text(const std::vector<Group> &groups) {
+std::string comparison_text(const std::vector<analysis::Group> &groups) {
   const NamedResult &usual = *groups.front().members.front();
   const std::size_t results = paths_of(groups).size();
   if (groups.size() == 1) {
@@ -126,7 +127,7 @@ std::string comparison_text(const std::vector<Group> &groups) {
   std::string lines = text(
       "{} results fall into {} groups. The largest has {}, such as {}:\n  {}\n", results,
       groups.size(), groups.front().members.size(), printable(usual.path), headline(usual.result));
-  for (const Group &group : std::span{groups}.subspan(1)) {
+  for (const analysis::Group &group : std::span{groups}.subspan(1)) {
     constexpr std::size_t points_shown = 5;
     lines += text("\nOutlier: {}\n{}", printable(joined(paths_of({&group, 1}))),
                   difference_text(usual.result, group, points_shown));
@@ -134,11 +135,11 @@ std::string comparison_text(const std::vector<Group> &groups) {
   return lines;
 }
 
-void write_comparison_json(const std::vector<Group> &groups, const Sink &sink) {
+void write_comparison_json(const std::vector<analysis::Group> &groups, const Sink &sink) {
   constexpr auto lines = JsonWriter::Layout::item_per_line;
   JsonWriter json{sink};
   const auto write_groups = [&] {
-    for (const Group &group : groups) {
+    for (const analysis::Group &group : groups) {
       json.object([&] { write_group(json, group, groups.front()); }, lines);
     }
   };
@@ -150,4 +151,4 @@ void write_comparison_json(const std::vector<Group> &groups, const Sink &sink) {
   json.object(write_members, lines);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -4,7 +4,7 @@
 #include "result/point_key.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 
 std::string headline(const Result &result) {
   const DeviceIdentity &device = result.device;
@@ -114,7 +114,7 @@ std::string request_text(const Request &request, Vendor vendor) {
   return joined(parts);
 }
 
-std::string measured_text(const Point &point, const Judge &judge) {
+std::string measured_text(const Point &point, const analysis::Judge &judge) {
   if (point.status() != Status::ok) {
     return point.status() == Status::unlaunchable ? "0" : "-";
   }
@@ -124,8 +124,8 @@ std::string measured_text(const Point &point, const Judge &judge) {
   return decimal(judge.mean_blocks_per_cu(point));
 }
 
-std::string constants_sentence(const Result &result, const Judge &judge) {
-  const std::optional<GivenConstants> &given = judge.given_constants();
+std::string constants_sentence(const Result &result, const analysis::Judge &judge) {
+  const std::optional<analysis::GivenConstants> &given = judge.given_constants();
   if (!given) {
     return {};
   }
@@ -137,4 +137,4 @@ std::string constants_sentence(const Result &result, const Judge &judge) {
               in_quotes(given->name), given->target, result.device.target);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -5,7 +5,7 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
 /// "NVIDIA H100 (sm_90, 132 SMs), measured with CUDA 13.0". It says so if the result is simulated.
 std::string headline(const Result &result);
@@ -29,9 +29,9 @@ void write_request(JsonWriter &json, const DeviceIdentity &device, const Request
 std::string request_text(const Request &request, Vendor vendor);
 
 /// The measured blocks per CU: exact where the locations are known, and otherwise a mean.
-std::string measured_text(const Point &point, const Judge &judge);
+std::string measured_text(const Point &point, const analysis::Judge &judge);
 
 /// Says whether an architecture file gave the model its constants. Empty if none was given.
-std::string constants_sentence(const Result &result, const Judge &judge);
+std::string constants_sentence(const Result &result, const analysis::Judge &judge);
 
-} // namespace residency
+} // namespace residency::report

@@ -10,21 +10,21 @@
 #include <map>
 #include <set>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
-using Entry = Inspection::Entry;
+using Entry = analysis::Inspection::Entry;
 
 /// A row comes in three parts, each of which many rows share, and so is rendered once.
 template <class OfName, class OfObject, class OfFinding, class AddRow>
-void for_each_row(const Inspection &inspection, OfName of_name, OfObject of_object,
+void for_each_row(const analysis::Inspection &inspection, OfName of_name, OfObject of_object,
                   OfFinding of_finding, AddRow add_row) {
   const auto all_of = [](const auto &items, auto describe) {
     std::vector<decltype(describe(items.front()))> parts(items.size());
     for_each_index(items.size(), [&](std::size_t index) { parts[index] = describe(items[index]); });
     return parts;
   };
-  const std::vector<ScannedObject> &scanned = inspection.scan.objects;
+  const std::vector<binary::ScannedObject> &scanned = inspection.scan.objects;
   const auto names = all_of(inspection.names, of_name);
   const auto objects = all_of(scanned, of_object);
   const auto findings = all_of(inspection.findings, of_finding);
@@ -33,14 +33,14 @@ void for_each_row(const Inspection &inspection, OfName of_name, OfObject of_obje
   }
 }
 
-JsonMembers name_members(const Inspection::Name &name) {
+JsonMembers name_members(const analysis::Inspection::Name &name) {
   return JsonWriter::members_of([&](JsonWriter &json) {
     json.member("name", name.demangled);
     json.member("symbol", name.symbol);
   });
 }
 
-JsonMembers object_members(const ScannedObject &object) {
+JsonMembers object_members(const binary::ScannedObject &object) {
   return JsonWriter::members_of([&](JsonWriter &json) {
     json.member("file", object.file);
     json.member("target", object.target);
@@ -48,7 +48,7 @@ JsonMembers object_members(const ScannedObject &object) {
   });
 }
 
-JsonMembers finding_members(const Inspection::Finding &finding) {
+JsonMembers finding_members(const analysis::Inspection::Finding &finding) {
   const Kernel &stated = finding.example->stated;
   Json tree = prediction_json(finding.prediction);
   tree.erase("target");
@@ -58,7 +58,7 @@ JsonMembers finding_members(const Inspection::Finding &finding) {
   return JsonWriter::members_of([&](JsonWriter &json) { json.members(tree); });
 }
 
-Json changes_json(const Inspection &inspection, const SinceBaseline &since) {
+Json changes_json(const analysis::Inspection &inspection, const SinceBaseline &since) {
   Json changes = Json::array();
   for (const auto &[before, after] : since.changes.changes) {
     changes.push_back({{"name", inspection.names[after->name].demangled},
@@ -69,8 +69,8 @@ Json changes_json(const Inspection &inspection, const SinceBaseline &since) {
   return {{"changes", changes}, {"added", since.changes.added}, {"removed", since.changes.removed}};
 }
 
-std::vector<std::string> all_notes(const Inspection::Finding &finding) {
-  const Prediction &prediction = finding.prediction;
+std::vector<std::string> all_notes(const analysis::Inspection::Finding &finding) {
+  const analysis::Prediction &prediction = finding.prediction;
   std::vector<std::string> notes = finding.notes;
   if (!prediction.occupancy.launchable()) {
     notes.insert(notes.begin(), "cannot launch: " + prediction.why_unlaunchable);
@@ -95,7 +95,7 @@ std::string resources_text(const Kernel &kernel) {
 
 } // namespace
 
-void print_inspection_json(const Inspection &inspection, const SinceBaseline *since) {
+void print_inspection_json(const analysis::Inspection &inspection, const SinceBaseline *since) {
   constexpr auto lines = JsonWriter::Layout::item_per_line;
   JsonWriter json{print};
   const auto write_kernel = [&](const auto &...parts) {
@@ -114,7 +114,7 @@ void print_inspection_json(const Inspection &inspection, const SinceBaseline *si
   json.object(write_members, lines);
 }
 
-void print_inspection_csv(const Inspection &inspection) {
+void print_inspection_csv(const analysis::Inspection &inspection) {
   print("name,symbol,file,target,features,unit,block,vgprs,agprs,sgprs,lds,scratch,wave_size,"
         "launchable,"
         "blocks_per_cu,blocks_per_cu_min,waves_per_cu,waves_per_simd,limiters,next_step,notes\n");
@@ -129,15 +129,15 @@ void print_inspection_csv(const Inspection &inspection) {
   };
   for_each_row(
       inspection,
-      [](const Inspection::Name &name) {
+      [](const analysis::Inspection::Name &name) {
         return text("{},{},", csv_cell(name.demangled), csv_cell(name.symbol));
       },
-      [](const ScannedObject &object) {
+      [](const binary::ScannedObject &object) {
         return text("{},{},{},", csv_cell(object.file), csv_cell(object.target),
                     csv_cell(object.features));
       },
-      [](const Inspection::Finding &finding) {
-        const Prediction &prediction = finding.prediction;
+      [](const analysis::Inspection::Finding &finding) {
+        const analysis::Prediction &prediction = finding.prediction;
         const Kernel &kernel = prediction.kernel;
         const Occupancy &occupancy = prediction.occupancy;
         return text("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", name_of(prediction.unit),
@@ -151,13 +151,13 @@ void print_inspection_csv(const Inspection &inspection) {
   print(piece);
 }
 
-std::string kernel_table(const Inspection &inspection, std::span<const Entry> entries) {
+std::string kernel_table(const analysis::Inspection &inspection, std::span<const Entry> entries) {
   Table table{{"<target", "block", "vgprs", "agprs", "sgprs", "lds", "blocks", "waves/SIMD",
                "<limiter", "<next step", "<note", "<kernel"}};
   std::map<std::string, std::size_t> note_numbers;
   std::string footnotes;
   for (const Entry &entry : entries) {
-    const Inspection::Finding &finding = inspection.findings[entry.finding];
+    const analysis::Inspection::Finding &finding = inspection.findings[entry.finding];
     const Kernel &kernel = finding.prediction.kernel;
     const Occupancy &occupancy = finding.prediction.occupancy;
     std::vector<std::size_t> numbers;
@@ -178,8 +178,8 @@ std::string kernel_table(const Inspection &inspection, std::span<const Entry> en
   return table.plain() + footnotes;
 }
 
-std::string inspection_summary(const Inspection &inspection) {
-  std::map<std::string, std::vector<const Prediction *>> by_target;
+std::string inspection_summary(const analysis::Inspection &inspection) {
+  std::map<std::string, std::vector<const analysis::Prediction *>> by_target;
   for (const Entry &entry : inspection.entries) {
     by_target[target_of(entry)].push_back(&inspection.prediction_of(entry));
   }
@@ -187,7 +187,7 @@ std::string inspection_summary(const Inspection &inspection) {
                "sgprs", "lds", "barriers"}};
   for (const auto &[target, predictions] : by_target) {
     std::array<int, all_resources.size()> limited{};
-    for (const Prediction *prediction : predictions) {
+    for (const analysis::Prediction *prediction : predictions) {
       ++limited.at(static_cast<std::size_t>(prediction->occupancy.limiters().front()));
     }
     std::vector<std::string> row{
@@ -231,12 +231,12 @@ std::string inspection_summary(const Inspection &inspection) {
          text("\n--all, --csv and --json list all {} kernels.\n", inspection.entries.size());
 }
 
-std::string changes_text(const Inspection &after, const SinceBaseline &since) {
+std::string changes_text(const analysis::Inspection &after, const SinceBaseline &since) {
   Table table{{"<change", "<waves/SIMD", "<target", "<before", "<after", "<kernel"}};
   int lost = 0;
   for (const auto &[old_entry, new_entry] : since.changes.changes) {
-    const Prediction &then = since.before->prediction_of(*old_entry);
-    const Prediction &now = after.prediction_of(*new_entry);
+    const analysis::Prediction &then = since.before->prediction_of(*old_entry);
+    const analysis::Prediction &now = after.prediction_of(*new_entry);
     const bool is_loss = now.occupancy.waves_per_simd() < then.occupancy.waves_per_simd();
     lost += is_loss ? 1 : 0;
     table.add({is_loss ? "lost" : "gained",
@@ -250,4 +250,4 @@ std::string changes_text(const Inspection &after, const SinceBaseline &since) {
               std::ssize(since.changes.changes) - lost, since.changes.added, since.changes.removed);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -7,7 +7,7 @@
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 std::string indented_words(const std::vector<std::string> &words) {
@@ -47,7 +47,7 @@ std::string devices_listing(std::span<const ListedGpu> gpus,
 std::string names_listing(bool as_json) {
   Table table{{"<Calculators:", "<"}};
   std::vector<std::string_view> names;
-  for (const Calculator &calculator : all_calculators()) {
+  for (const calculators::Calculator &calculator : calculators::all_calculators()) {
     table.add({text("  {}", calculator.name), std::string{calculator.description}});
     names.push_back(calculator.name);
   }
@@ -69,4 +69,4 @@ std::string suites_listing(std::span<const ListedSuite> suites, bool as_json) {
   return as_json ? indented_json({{"suites", list}}) : table.plain();
 }
 
-} // namespace residency
+} // namespace residency::report

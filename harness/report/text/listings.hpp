@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
 struct ListedGpu {
   DeviceIdentity device;
@@ -27,4 +27,4 @@ struct ListedSuite {
 
 std::string suites_listing(std::span<const ListedSuite> suites, bool as_json);
 
-} // namespace residency
+} // namespace residency::report

@@ -7,7 +7,7 @@
 
 #include <set>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 std::string notes_on(const Point &point, const Vocabulary &words) {
@@ -34,16 +34,17 @@ std::string notes_on(const Point &point, const Vocabulary &words) {
   return joined(notes);
 }
 
-std::string marked(const std::string &answer, const Judge &judge, const std::optional<Trial> &trial,
-                   double blocks_per_cu) {
+std::string marked(const std::string &answer, const analysis::Judge &judge,
+                   const std::optional<analysis::Trial> &trial, double blocks_per_cu) {
   constexpr auto signs = std::to_array<std::string_view>({" ", "~", "~", "~", "?", "!"});
-  static_assert(signs.size() == names_of(Verdict{}).size());
-  const Verdict verdict = trial ? judge.verdict(*trial, blocks_per_cu) : Verdict::exact;
+  static_assert(signs.size() == names_of(analysis::Verdict{}).size());
+  const analysis::Verdict verdict =
+      trial ? judge.verdict(*trial, blocks_per_cu) : analysis::Verdict::exact;
   return text("{} {}", answer, signs.at(static_cast<std::size_t>(verdict)));
 }
 
-std::vector<std::string> row_of(const Point &point, const Judge &judge, Vendor vendor) {
-  const std::optional<Trial> trial = judge.trial_of(point);
+std::vector<std::string> row_of(const Point &point, const analysis::Judge &judge, Vendor vendor) {
+  const std::optional<analysis::Trial> trial = judge.trial_of(point);
   std::string model;
   std::string limiter;
   if (const std::optional<Occupancy> occupancy = judge.model_of(point.request)) {
@@ -62,25 +63,26 @@ std::vector<std::string> row_of(const Point &point, const Judge &judge, Vendor v
   return row;
 }
 
-std::string agreement_sentence(std::string_view who, const Score &score) {
+std::string agreement_sentence(std::string_view who, const analysis::Score &score) {
   if (score.answered() == 0) {
     return {};
   }
-  std::string sentence = text("{} is exact on {} of {}", who, score.count(Verdict::exact),
+  std::string sentence = text("{} is exact on {} of {}", who, score.count(analysis::Verdict::exact),
                               counted(score.answered(), "point"));
   const auto add_if_any = [&](std::string_view how, int points) {
     if (points > 0) {
       sentence += text(", {} on {}", how, points);
     }
   };
-  add_if_any("near (~)", score.count(Verdict::close) + score.count(Verdict::placement) +
-                             score.count(Verdict::unfilled));
-  add_if_any("neither confirmed nor refuted (?)", score.count(Verdict::lower_bound));
-  add_if_any("and wrong (!)", score.count(Verdict::wrong));
+  add_if_any("near (~)", score.count(analysis::Verdict::close) +
+                             score.count(analysis::Verdict::placement) +
+                             score.count(analysis::Verdict::unfilled));
+  add_if_any("neither confirmed nor refuted (?)", score.count(analysis::Verdict::lower_bound));
+  add_if_any("and wrong (!)", score.count(analysis::Verdict::wrong));
   return sentence + ".\n";
 }
 
-std::set<std::string> footnotes_of(const Result &result, const Judge &judge) {
+std::set<std::string> footnotes_of(const Result &result, const analysis::Judge &judge) {
   const DeviceIdentity &device = result.device;
   const Architecture &record = judge.chip().architecture;
   std::set<std::string> footnotes;
@@ -115,7 +117,7 @@ std::set<std::string> footnotes_of(const Result &result, const Judge &judge) {
 
 } // namespace
 
-std::string measurement_text(const Result &result, const Judge &judge) {
+std::string measurement_text(const Result &result, const analysis::Judge &judge) {
   const Vendor vendor = result.device.vendor;
   const std::string waves = text("{}s", vocabulary_of(vendor).wave);
   const std::string found = result.origin == Origin::simulated ? "simulated" : "measured";
@@ -130,11 +132,11 @@ std::string measurement_text(const Result &result, const Judge &judge) {
   lines += text("{} are for the whole device; {} and predicted figures are blocks per {}.\n\n",
                 capitalised(waves), found, name_of(result.device.unit));
   lines += table.plain() + '\n';
-  lines += agreement_sentence("The model", score_of(the_model().name, result, judge));
-  lines += agreement_sentence("The runtime", score_of(runtime_name, result, judge));
+  lines += agreement_sentence("The model", score_of(calculators::the_model().name, result, judge));
+  lines += agreement_sentence("The runtime", score_of(analysis::runtime_name, result, judge));
   lines += refusals_sentence(result);
   lines += constants_sentence(result, judge);
   return lines + joined(footnotes_of(result, judge), "");
 }
 
-} // namespace residency
+} // namespace residency::report

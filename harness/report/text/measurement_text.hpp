@@ -4,9 +4,9 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
 /// Every point beside the model and the runtime, for a terminal.
-std::string measurement_text(const Result &result, const Judge &judge);
+std::string measurement_text(const Result &result, const analysis::Judge &judge);
 
-} // namespace residency
+} // namespace residency::report

@@ -7,10 +7,10 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
-std::string launch_bounds_of(const Budget &budget) {
+std::string launch_bounds_of(const analysis::Budget &budget) {
   return text("__launch_bounds__({}, {})", budget.kernel.block, budget.launch_bound);
 }
 
@@ -19,11 +19,11 @@ std::string per_simd(Vendor vendor) {
   return text("{}s per {}", words.wave, words.simd);
 }
 
-std::string heading_text(const PredictQuestion &question, const Architecture &limits) {
+std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits) {
   const Vocabulary words = vocabulary_of(limits.vendor);
   const std::string &name = question.chip.name;
   const std::string target = name == limits.target ? "" : text(" ({})", limits.target);
-  const std::string by = question.calculator == &the_model()
+  const std::string by = question.calculator == &calculators::the_model()
                              ? ""
                              : text(", by our version of {}", question.calculator->name);
   const std::string slot =
@@ -35,7 +35,7 @@ std::string heading_text(const PredictQuestion &question, const Architecture &li
               lds);
 }
 
-std::string block_sizes_text(const BlockSizes &sizes, Vendor vendor) {
+std::string block_sizes_text(const analysis::BlockSizes &sizes, Vendor vendor) {
   Table table{{"block", "blocks", per_simd(vendor), "<limiter", "<"}};
   std::vector<double> waves;
   for (const auto &[block, occupancy, is_best] : sizes.rows) {
@@ -50,7 +50,7 @@ std::string block_sizes_text(const BlockSizes &sizes, Vendor vendor) {
               sizes.best.empty() ? "none" : joined(sizes.best));
 }
 
-std::string budget_text(const Budget &budget, Vendor vendor) {
+std::string budget_text(const analysis::Budget &budget, Vendor vendor) {
   std::vector<std::string> amounts;
   for (const Axis *axis : pressure_axes) {
     if (const int amount = budget.kernel.*axis->amount; amount > 0) {
@@ -66,8 +66,8 @@ std::string budget_text(const Budget &budget, Vendor vendor) {
               joined(amounts), launch_bounds_of(budget), advice);
 }
 
-std::string device_text(const PredictQuestion &question, const DeviceTotal &total,
-                        long long waves_per_block) {
+std::string device_text(const analysis::PredictQuestion &question,
+                        const analysis::DeviceTotal &total, long long waves_per_block) {
   const Chip &chip = question.chip;
   const DeviceOccupancy &whole = total.on_these_streams;
   std::string lines =
@@ -85,7 +85,7 @@ std::string device_text(const PredictQuestion &question, const DeviceTotal &tota
   return lines;
 }
 
-std::string ladder_text(const std::vector<Prediction::Step> &ladder, Vendor vendor) {
+std::string ladder_text(const std::vector<analysis::Prediction::Step> &ladder, Vendor vendor) {
   std::vector<std::string> headings{"blocks", per_simd(vendor)};
   for (const Axis *axis : pressure_axes) {
     headings.push_back(text("most {}s", axis->words(vendor).unit));
@@ -104,7 +104,7 @@ std::string ladder_text(const std::vector<Prediction::Step> &ladder, Vendor vend
                                ladder.front().kernel.block, table.plain("  "));
 }
 
-void add_block_sizes(const BlockSizes &sizes, Json &json) {
+void add_block_sizes(const analysis::BlockSizes &sizes, Json &json) {
   for (const auto &[block, occupancy, is_best] : sizes.rows) {
     json["block_sizes"].push_back({{"block", block},
                                    {"blocks_per_cu", occupancy.blocks_per_cu},
@@ -114,7 +114,8 @@ void add_block_sizes(const BlockSizes &sizes, Json &json) {
   json["recommended_blocks"] = sizes.best;
 }
 
-Json device_json(const PredictQuestion &question, const DeviceTotal &total, int waves_per_block) {
+Json device_json(const analysis::PredictQuestion &question, const analysis::DeviceTotal &total,
+                 int waves_per_block) {
   const DeviceOccupancy &whole = total.on_these_streams;
   return {{"name", question.chip.name},
           {"cus", question.chip.cus},
@@ -125,7 +126,7 @@ Json device_json(const PredictQuestion &question, const DeviceTotal &total, int 
           {"queue_limited", total.queue_limit_is_unknown ? Json() : Json(whole.queue_limited)}};
 }
 
-Json ladder_json(const std::vector<Prediction::Step> &ladder) {
+Json ladder_json(const std::vector<analysis::Prediction::Step> &ladder) {
   Json rungs = Json::array();
   for (const auto &[budget, occupancy] : ladder) {
     Json rung{{"block", budget.block},
@@ -139,9 +140,10 @@ Json ladder_json(const std::vector<Prediction::Step> &ladder) {
 
 } // namespace
 
-std::string predict_text(const PredictQuestion &question, const PredictAnswer &answer) {
+std::string predict_text(const analysis::PredictQuestion &question,
+                         const analysis::PredictAnswer &answer) {
   const Vendor vendor = answer.limits.vendor;
-  const Prediction &prediction = answer.prediction;
+  const analysis::Prediction &prediction = answer.prediction;
   std::string lines = heading_text(question, answer.limits);
   if (answer.block_sizes) {
     lines += block_sizes_text(*answer.block_sizes, vendor);
@@ -163,7 +165,8 @@ std::string predict_text(const PredictQuestion &question, const PredictAnswer &a
   return lines;
 }
 
-std::string predict_json(const PredictQuestion &question, const PredictAnswer &answer) {
+std::string predict_json(const analysis::PredictQuestion &question,
+                         const analysis::PredictAnswer &answer) {
   const Occupancy &occupancy = answer.prediction.occupancy;
   Json json = prediction_json(answer.prediction);
   json["calculator"] = question.calculator->name;
@@ -192,4 +195,4 @@ std::string predict_json(const PredictQuestion &question, const PredictAnswer &a
   return indented_json(json);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -4,9 +4,11 @@
 
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
-std::string predict_text(const PredictQuestion &question, const PredictAnswer &answer);
-std::string predict_json(const PredictQuestion &question, const PredictAnswer &answer);
+std::string predict_text(const analysis::PredictQuestion &question,
+                         const analysis::PredictAnswer &answer);
+std::string predict_json(const analysis::PredictQuestion &question,
+                         const analysis::PredictAnswer &answer);
 
-} // namespace residency
+} // namespace residency::report

@@ -4,10 +4,10 @@
 #include "report/text/table.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 namespace {
 
-std::string bounds_text(const Prediction &prediction) {
+std::string bounds_text(const analysis::Prediction &prediction) {
   const Kernel &kernel = prediction.kernel;
   const Occupancy &occupancy = prediction.occupancy;
   const Allocation &allocation = occupancy.allocation;
@@ -43,7 +43,7 @@ Json pressure_json(const Kernel &kernel) {
   return json;
 }
 
-Json prediction_json(const Prediction &prediction) {
+Json prediction_json(const analysis::Prediction &prediction) {
   const Kernel &kernel = prediction.kernel;
   const Occupancy &occupancy = prediction.occupancy;
   Json next;
@@ -74,7 +74,7 @@ Json prediction_json(const Prediction &prediction) {
   return json;
 }
 
-std::string next_step_text(const Prediction &prediction) {
+std::string next_step_text(const analysis::Prediction &prediction) {
   if (!prediction.next) {
     return {};
   }
@@ -90,7 +90,7 @@ std::string next_step_text(const Prediction &prediction) {
               vocabulary_of(prediction.vendor).wave, waves == "1" ? "" : "s");
 }
 
-std::string prediction_text(const Prediction &prediction) {
+std::string prediction_text(const analysis::Prediction &prediction) {
   const Occupancy &occupancy = prediction.occupancy;
   const Vocabulary words = vocabulary_of(prediction.vendor);
   const std::string_view unit = name_of(prediction.unit);
@@ -118,4 +118,4 @@ std::string prediction_text(const Prediction &prediction) {
   return result;
 }
 
-} // namespace residency
+} // namespace residency::report

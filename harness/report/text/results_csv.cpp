@@ -5,7 +5,7 @@
 #include "util/escape.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 /// Waves, blocks, the least and most on a CU, and the runtime's answer.
@@ -22,12 +22,12 @@ std::string observed_cells(const Point &point) {
 }
 
 /// The model's blocks, its waves on the device, its limiter and its verdict.
-std::string model_cells(const Point &point, const Judge &judge) {
+std::string model_cells(const Point &point, const analysis::Judge &judge) {
   const std::optional<Occupancy> model = judge.model_of(point.request);
   if (!model) {
     return ",,,";
   }
-  const std::optional<Trial> trial = judge.trial_of(point);
+  const std::optional<analysis::Trial> trial = judge.trial_of(point);
   return text("{},{},{},{}", model->blocks_per_cu,
               judge.device_waves(point.request, model->blocks_per_cu),
               judge.limiter_text(point.request, *model),
@@ -44,7 +44,7 @@ std::string results_csv(const std::vector<const Result *> &results,
                          joined(key_headings(), ","));
   for (const Result *result : results) {
     const DeviceIdentity &device = result->device;
-    const Judge judge{*result, constants};
+    const analysis::Judge judge{*result, constants};
     const std::string start =
         text("{},{},{}", csv_cell(device.name), csv_cell(device.target), name_of(result->origin));
     for (const Point &point : result->points) {
@@ -56,4 +56,4 @@ std::string results_csv(const std::vector<const Result *> &results,
   return csv;
 }
 
-} // namespace residency
+} // namespace residency::report

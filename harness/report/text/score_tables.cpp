@@ -3,12 +3,12 @@
 #include "report/text/descriptions.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 
-Table scoreboard(std::span<const Score> scores) {
+Table scoreboard(std::span<const analysis::Score> scores) {
   Table table{{"<calculator", "answered", "exact", "within 1%", "placement", "unfilled",
                "lower bound", "wrong", "no answer"}};
-  for (const Score &score : scores) {
+  for (const analysis::Score &score : scores) {
     std::vector<std::string> row{score.name, std::to_string(score.answered())};
     for (const int count : score.verdicts) {
       row.push_back(score.answered() == 0 ? "-" : std::to_string(count));
@@ -19,12 +19,12 @@ Table scoreboard(std::span<const Score> scores) {
   return table;
 }
 
-std::string versions_note(std::span<const Score> scores) {
+std::string versions_note(std::span<const analysis::Score> scores) {
   std::vector<std::string> checked;
   std::vector<std::string> unchecked;
-  for (const Score &score : scores) {
-    const Calculator *calculator = score.calculator;
-    if (calculator == nullptr || calculator == &the_model()) {
+  for (const analysis::Score &score : scores) {
+    const calculators::Calculator *calculator = score.calculator;
+    if (calculator == nullptr || calculator == &calculators::the_model()) {
       continue;
     }
     if (calculator->checked_against.empty()) {
@@ -46,11 +46,12 @@ std::string versions_note(std::span<const Score> scores) {
   return note;
 }
 
-Table misses_table(std::span<const MissGroup> groups, const Result &result, const Judge &judge) {
+Table misses_table(std::span<const analysis::MissGroup> groups, const Result &result,
+                   const analysis::Judge &judge) {
   const Vendor vendor = result.device.vendor;
   Table table{{"<calculator", "points", "<miss", "<for example", "held", "predicted", "<cause"}};
-  for (const MissGroup &group : groups) {
-    const Miss &first = group.misses.front();
+  for (const analysis::MissGroup &group : groups) {
+    const analysis::Miss &first = group.misses.front();
     const Point &point = result.points[first.point];
     table.add({group.entrant, std::to_string(group.misses.size()), group.symptom,
                request_text(point.request, vendor), measured_text(point, judge),
@@ -59,4 +60,4 @@ Table misses_table(std::span<const MissGroup> groups, const Result &result, cons
   return table;
 }
 
-} // namespace residency
+} // namespace residency::report

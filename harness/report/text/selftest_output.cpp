@@ -5,7 +5,7 @@
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
-namespace residency {
+namespace residency::report {
 
 std::string setup_text(const Result &setup) {
   std::string lines = headline(setup) + '\n';
@@ -37,4 +37,4 @@ std::string selftest_json(const Result &setup, const std::vector<Check> &checks)
   return indented_json(json);
 }
 
-} // namespace residency
+} // namespace residency::report

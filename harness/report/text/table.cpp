@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::report {
 
 Table::Table(const std::vector<std::string> &headings) {
   for (const std::string &heading : headings) {
@@ -96,4 +96,4 @@ std::string span_text(long long low, long long high) {
   return low == high ? std::to_string(low) : text("{}-{}", low, high);
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::report {
 
 /// Rows of text, which any of the output formats can show.
 class Table {
@@ -33,4 +33,4 @@ inline std::string unless_zero(long long value) { return value == 0 ? "" : std::
 /// "8", or "5-6" if the ends differ.
 std::string span_text(long long low, long long high);
 
-} // namespace residency
+} // namespace residency::report

@@ -9,21 +9,21 @@
 #include <set>
 #include <utility>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 using Layout = JsonWriter::Layout;
-using Section = Validation::Section;
+using Section = analysis::Validation::Section;
 
 std::string misses_text(const Section &section) {
   const Result &result = section.named->result;
   std::string lines;
   std::string_view entrant;
-  for (const MissGroup &group : section.card.groups) {
+  for (const analysis::MissGroup &group : section.card.groups) {
     if (std::exchange(entrant, group.entrant) != group.entrant) {
       lines += text("\n{}\n", group.entrant);
     }
-    const Miss &first = group.misses.front();
+    const analysis::Miss &first = group.misses.front();
     const Point &point = result.points[first.point];
     lines += text("  {}: {}\n", counted(std::ssize(group.misses), "point"), group.symptom);
     if (group.cause) {
@@ -49,23 +49,23 @@ std::string section_text(const Section &section) {
   return lines + misses_text(section) + '\n';
 }
 
-void write_score(JsonWriter &json, const Score &score) {
+void write_score(JsonWriter &json, const analysis::Score &score) {
   json.object([&] {
     json.member("calculator", score.name);
     json.member("answered", score.answered());
     for (std::size_t verdict = 0; verdict < score.verdicts.size(); ++verdict) {
-      json.member(name_of(static_cast<Verdict>(verdict)), score.verdicts.at(verdict));
+      json.member(name_of(static_cast<analysis::Verdict>(verdict)), score.verdicts.at(verdict));
     }
     json.member("unanswered", score.unanswered);
-    const Calculator *calculator = score.calculator;
-    if (calculator != nullptr && calculator != &the_model()) {
+    const calculators::Calculator *calculator = score.calculator;
+    if (calculator != nullptr && calculator != &calculators::the_model()) {
       json.member("our_own_version", true);
       json.member("checked_against_original", !calculator->checked_against.empty());
     }
   });
 }
 
-void write_group(JsonWriter &json, const Section &section, const MissGroup &group) {
+void write_group(JsonWriter &json, const Section &section, const analysis::MissGroup &group) {
   json.object([&] {
     json.member("calculator", group.entrant);
     json.member("file", section.named->path);
@@ -77,10 +77,10 @@ void write_group(JsonWriter &json, const Section &section, const MissGroup &grou
   });
 }
 
-void write_misses(JsonWriter &json, const Section &section, const MissGroup &group) {
+void write_misses(JsonWriter &json, const Section &section, const analysis::MissGroup &group) {
   const Result &result = section.named->result;
   const std::string cause = group.cause.value_or(group.symptom);
-  for (const Miss &miss : group.misses) {
+  for (const analysis::Miss &miss : group.misses) {
     const Point &point = result.points[miss.point];
     json.object([&] {
       json.member("calculator", group.entrant);
@@ -97,10 +97,10 @@ void write_misses(JsonWriter &json, const Section &section, const MissGroup &gro
 }
 
 template <class Write>
-void write_each_group(JsonWriter &json, const Validation &validation, Write write) {
+void write_each_group(JsonWriter &json, const analysis::Validation &validation, Write write) {
   const auto write_all = [&] {
     for (const Section &section : validation.sections) {
-      for (const MissGroup &group : section.card.groups) {
+      for (const analysis::MissGroup &group : section.card.groups) {
         write(json, section, group);
       }
     }
@@ -108,15 +108,16 @@ void write_each_group(JsonWriter &json, const Validation &validation, Write writ
   json.list(write_all, Layout::item_per_line);
 }
 
-void write_given_constants(JsonWriter &json, const Validation &validation) {
-  const std::optional<GivenConstants> &given = validation.sections.front().judge.given_constants();
+void write_given_constants(JsonWriter &json, const analysis::Validation &validation) {
+  const std::optional<analysis::GivenConstants> &given =
+      validation.sections.front().judge.given_constants();
   if (!given) {
     json.value(std::nullopt);
     return;
   }
   std::vector<std::string_view> used_for;
   for (const Section &section : validation.sections) {
-    if (section.judge.given_constants().value_or(GivenConstants{}).are_used) {
+    if (section.judge.given_constants().value_or(analysis::GivenConstants{}).are_used) {
       used_for.emplace_back(section.named->path);
     }
   }
@@ -129,7 +130,7 @@ void write_given_constants(JsonWriter &json, const Validation &validation) {
 
 } // namespace
 
-std::string validation_text(const Validation &validation) {
+std::string validation_text(const analysis::Validation &validation) {
   std::string lines;
   for (const Section &section : validation.sections) {
     lines += section_text(section);
@@ -144,7 +145,7 @@ std::string validation_text(const Validation &validation) {
   return validation.has_simulated() ? text("{}{}\n", lines, no_evidence) : lines;
 }
 
-std::string validation_markdown(const Validation &validation) {
+std::string validation_markdown(const analysis::Validation &validation) {
   std::set<std::string> about_constants;
   for (const Section &section : validation.sections) {
     about_constants.insert(constants_sentence(section.named->result, section.judge));
@@ -161,14 +162,14 @@ std::string validation_markdown(const Validation &validation) {
   return page;
 }
 
-void write_validation_json(const Validation &validation, const Sink &sink) {
+void write_validation_json(const analysis::Validation &validation, const Sink &sink) {
   std::ptrdiff_t refused = 0;
   for (const Section &section : validation.sections) {
     refused += refused_by_runtime(section.named->result);
   }
   JsonWriter json{sink};
   const auto write_scores = [&] {
-    for (const Score &score : validation.totals) {
+    for (const analysis::Score &score : validation.totals) {
       write_score(json, score);
     }
   };
@@ -184,4 +185,4 @@ void write_validation_json(const Validation &validation, const Sink &sink) {
   json.object(write_members, Layout::item_per_line);
 }
 
-} // namespace residency
+} // namespace residency::report

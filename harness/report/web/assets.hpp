@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::report {
 
 /// The files in report/assets/.
 std::span<const EmbeddedFile> embedded_assets();
@@ -13,4 +13,4 @@ inline std::string_view asset(std::string_view name) {
   return std::ranges::find(embedded_assets(), name, &EmbeddedFile::name)->contents;
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -10,21 +10,21 @@
 
 #include <map>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 constexpr std::array modes{Mode{}, Mode{64}, Mode{0, true}, Mode{64, true}};
 
-Json rows_of(const Steps &steps) {
+Json rows_of(const analysis::Steps &steps) {
   Json rows;
-  for (const StepRow &row : steps) {
+  for (const analysis::StepRow &row : steps) {
     rows.push_back({row.most, row.blocks, row.blocks_min});
   }
   return rows;
 }
 
 Json tables_of(const Architecture &architecture) {
-  const StepTables steps = step_tables_of(architecture);
+  const analysis::StepTables steps = analysis::step_tables_of(architecture);
   Json tables{{"unit", name_of(architecture.unit)},
               {"simds", architecture.simds_per_cu},
               {"slots", architecture.simds_per_cu * architecture.waves_per_simd},
@@ -38,7 +38,7 @@ Json tables_of(const Architecture &architecture) {
   for (const Doubt &doubt : architecture.doubts) {
     tables["doubts"].push_back(doubt.note);
   }
-  for (const StepTables::BlockSize &size : steps.sizes) {
+  for (const analysis::StepTables::BlockSize &size : steps.sizes) {
     tables["sizes"].push_back({{"block", size.most_threads},
                                {"waves", size.waves},
                                {"slots", size.blocks_by_slots},
@@ -102,4 +102,4 @@ std::string calculator_page(PageWriter writer, const std::optional<Chip> &chip,
            asset("calculator.html"), data, asset("calculator.js")));
 }
 
-} // namespace residency
+} // namespace residency::report

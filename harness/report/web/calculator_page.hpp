@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
-namespace residency {
+namespace residency::report {
 
 /// The calculator as one page that works offline. It opens at `chip` and `kernel`, where given.
 std::string calculator_page(PageWriter writer, const std::optional<Chip> &chip = {},
                             const Kernel &kernel = {});
 
-} // namespace residency
+} // namespace residency::report

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 constexpr int cell_size = 22;
@@ -73,4 +73,4 @@ std::optional<Figure> chip_map(const Subject &subject, std::string name) {
   return figure;
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace residency {
+namespace residency::report {
 
 namespace {
 
@@ -88,4 +88,4 @@ std::string Document::markdown(const std::string &svg_folder) const {
   return result;
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::report {
 
 /// The subcommand that writes a page. The page names it, so that it replaces only its own.
 enum class PageWriter { report, predict };
@@ -49,4 +49,4 @@ private:
   std::vector<std::string> m_markdown_between_figures{1};
 };
 
-} // namespace residency
+} // namespace residency::report

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 /// Points that differ along one axis alone, by their place on it.
@@ -93,7 +93,7 @@ Series staircase(Series series, const Axis &axis, const Slice &slice, Height hei
 
 void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice,
                const std::string &suffix, int colour, bool labels_model) {
-  const Judge &judge = subject.judge;
+  const analysis::Judge &judge = subject.judge;
   Series measured{text("{}{}",
                        name_of(subject.result->origin == Origin::simulated ? Origin::simulated
                                                                            : Origin::measured),
@@ -113,14 +113,14 @@ void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice
   plot.series.push_back(staircase(
       {labels_model ? "model" + suffix : "", Series::Kind::steps, colour}, axis, slice,
       [&](const Request &request) {
-        const auto claim = judge.claim(the_model(), request);
+        const auto claim = judge.claim(calculators::the_model(), request);
         return claim ? predicted_waves_per_cu(subject, request, claim->blocks_per_cu) : NAN;
       }));
 }
 
 /// Drawn only where they leave the model.
 void add_departures(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice) {
-  const Judge &judge = subject.judge;
+  const analysis::Judge &judge = subject.judge;
   const auto floor_at = [&](const Request &request) -> double {
     const std::optional<Occupancy> model = judge.model_of(request);
     if (!model) {
@@ -134,8 +134,8 @@ void add_departures(Plot &plot, const Axis &axis, const Subject &subject, const 
 
   Series runtime{"runtime", Series::Kind::crosses, 1};
   for (const auto &[x, point] : slice) {
-    const std::optional<Claim> claim = Judge::runtime_claim(*point);
-    if (claim && judge.verdict(*point, *claim) == Verdict::wrong) {
+    const std::optional<analysis::Claim> claim = analysis::Judge::runtime_claim(*point);
+    if (claim && judge.verdict(*point, *claim) == analysis::Verdict::wrong) {
       runtime.vertices.push_back(
           {static_cast<double>(x),
            predicted_waves_per_cu(subject, point->request, claim->blocks_per_cu)});
@@ -145,12 +145,12 @@ void add_departures(Plot &plot, const Axis &axis, const Subject &subject, const 
   thin_out(runtime);
   plot.series.push_back(std::move(runtime));
   int colour = 2;
-  for (const Calculator &calculator : all_calculators().subspan(1)) {
+  for (const calculators::Calculator &calculator : calculators::all_calculators().subspan(1)) {
     plot.series.push_back(
         staircase({std::string{calculator.name}, Series::Kind::departure, colour++}, axis, slice,
                   [&](const Request &request) {
                     const auto claim = judge.claim(calculator, request);
-                    const auto model = judge.claim(the_model(), request);
+                    const auto model = judge.claim(calculators::the_model(), request);
                     return claim && model && claim->blocks_per_cu != model->blocks_per_cu
                                ? predicted_waves_per_cu(subject, request, claim->blocks_per_cu)
                                : NAN;
@@ -215,4 +215,4 @@ std::vector<Figure> residency_plots(std::span<const Subject> subjects) {
   return figures;
 }
 
-} // namespace residency
+} // namespace residency::report

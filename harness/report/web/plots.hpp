@@ -6,12 +6,12 @@
 #include <optional>
 #include <span>
 
-namespace residency {
+namespace residency::report {
 
 /// One result of a report.
 struct Subject {
   const Result *result;
-  Judge judge;
+  analysis::Judge judge;
   std::string label; ///< Tells it from the others, and says so if it is simulated.
 };
 
@@ -21,4 +21,4 @@ std::vector<Figure> residency_plots(std::span<const Subject> subjects);
 /// Every CU by die and engine. Nothing without locations.
 std::optional<Figure> chip_map(const Subject &subject, std::string name);
 
-} // namespace residency
+} // namespace residency::report

@@ -10,7 +10,7 @@
 
 #include <set>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 using Results = std::vector<const Result *>;
@@ -30,14 +30,15 @@ std::vector<Subject> subjects_of(const Results &results, const std::optional<Chi
       label = text("{}. {}{}{}", subjects.size() + 1, label, result->suite.empty() ? "" : ", ",
                    result->suite);
     }
-    subjects.push_back({result, Judge{*result, constants}, std::move(label)});
+    subjects.push_back({result, analysis::Judge{*result, constants}, std::move(label)});
   }
   return subjects;
 }
 
 void add_scores(Document &document, const Subject &subject, bool is_one_of_many) {
   const Result &result = *subject.result;
-  const Scorecard card = scorecard_of(all_entrants(result, subject.judge), result, subject.judge);
+  const analysis::Scorecard card =
+      scorecard_of(all_entrants(result, subject.judge), result, subject.judge);
   const int level = is_one_of_many ? 3 : 2;
   if (is_one_of_many) {
     document.heading(subject.label);
@@ -113,7 +114,7 @@ Document result_report(const Results &results, const std::optional<Chip> &consta
 std::map<std::string, std::string> site_pages(const Results &results,
                                               const std::optional<Chip> &constants) {
   std::map<std::string, Results> results_by_page;
-  std::vector<Score> totals;
+  std::vector<analysis::Score> totals;
   std::set<std::string> about_constants;
   for (const Result *result : results) {
     const DeviceIdentity &device = result->device;
@@ -121,9 +122,9 @@ std::map<std::string, std::string> site_pages(const Results &results,
                          file_name_part(device.name), device.cus,
                          result->origin == Origin::simulated ? "-simulated" : "")]
         .push_back(result);
-    const Judge judge{*result, constants};
+    const analysis::Judge judge{*result, constants};
     add_to_totals(totals, scores_of(all_entrants(*result, judge), *result, judge));
-    if (judge.given_constants().value_or(GivenConstants{}).are_used) {
+    if (judge.given_constants().value_or(analysis::GivenConstants{}).are_used) {
       about_constants.insert(constants_sentence(*result, judge));
     }
   }
@@ -157,4 +158,4 @@ std::map<std::string, std::string> site_pages(const Results &results,
   return pages;
 }
 
-} // namespace residency
+} // namespace residency::report

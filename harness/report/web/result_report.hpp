@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-namespace residency {
+namespace residency::report {
 
 /// The plots, maps, scores, disagreements and provenance of some results, overlaid.
 Document result_report(const std::vector<const Result *> &results,
@@ -16,4 +16,4 @@ Document result_report(const std::vector<const Result *> &results,
 std::map<std::string, std::string> site_pages(const std::vector<const Result *> &results,
                                               const std::optional<Chip> &constants);
 
-} // namespace residency
+} // namespace residency::report

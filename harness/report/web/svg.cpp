@@ -8,7 +8,7 @@
 #include <array>
 #include <cmath>
 
-namespace residency {
+namespace residency::report {
 namespace {
 
 constexpr int left = 44;
@@ -181,4 +181,4 @@ Figure draw(const Plot &plot) {
   return figure;
 }
 
-} // namespace residency
+} // namespace residency::report

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace residency {
+namespace residency::report {
 
 /// A finished picture.
 struct Figure {
@@ -52,4 +52,4 @@ struct Plot {
 
 Figure draw(const Plot &plot);
 
-} // namespace residency
+} // namespace residency::report
