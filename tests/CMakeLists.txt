@@ -8,10 +8,15 @@ find_program(RESIDENCY_PYTHON python3 HINTS /usr/bin REQUIRED)
 # Test code is not worth optimising.
 add_compile_options(-O0)
 
-add_library(fake_hip SHARED fake_hip.cpp)
-target_link_libraries(fake_hip PRIVATE residency_device)
-target_link_options(fake_hip PRIVATE LINKER:--exclude-libs,ALL)
-target_compile_options(fake_hip PRIVATE -fvisibility=hidden)
+if(with_hip)
+  add_library(fake_hip SHARED fake_hip.cpp)
+  target_link_libraries(fake_hip PRIVATE residency_device)
+  target_link_options(fake_hip PRIVATE LINKER:--exclude-libs,ALL)
+  target_compile_options(fake_hip PRIVATE -fvisibility=hidden)
+  set(test_clang "${RESIDENCY_CLANG}")
+else()
+  set(test_clang "") # The tests that need the stand-in or an AMD compiler are then skipped.
+endif()
 
 set(unit_tests model calculators budget location measurer protocol result_file characterise)
 list(TRANSFORM unit_tests APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
@@ -52,7 +57,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME cli_${name} COMMAND "${RESIDENCY_PYTHON}" -B -m unittest test_${name}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/cli")
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT
-    "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_KERNEL_DIR=${RESIDENCY_KERNEL_DIR};TEST_CLANG=${RESIDENCY_CLANG}")
+    "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_KERNEL_DIR=${RESIDENCY_KERNEL_DIR};TEST_CLANG=${test_clang}")
   if(name MATCHES "^(faults|fuzz|inputs|released|inspect|predict|validate)$")
     set_tests_properties(cli_${name} PROPERTIES LABELS sanitized)
   endif()

@@ -12,15 +12,24 @@ BUILD = pathlib.Path(os.environ.get("TEST_BUILD_DIR", SOURCE / "build"))
 KERNELS = pathlib.Path(os.environ.get("TEST_KERNEL_DIR", BUILD / "kernels"))
 RESIDENCY = BUILD / "bin" / "residency"
 FAKE_HIP = BUILD / "tests" / "libfake_hip.so"
-CLANG = pathlib.Path(os.environ.get("TEST_CLANG") or shutil.which("clang-22")).resolve()
+CLANG_NAME = os.environ.get("TEST_CLANG", shutil.which("clang-22"))
+CLANG = pathlib.Path(CLANG_NAME).resolve() if CLANG_NAME else None  # None in a build without HIP.
 PUBLIC_RUNS = sorted((SOURCE / "results" / "amd").glob("*/*/imported-counter.json"))
 CASES = SOURCE / "tests" / "cases"
 RELEASED = SOURCE / "tests" / "released"
 H100_FULL = next((SOURCE / "results" / "nvidia").glob("*/*/cuda-13.0-*-full.json"))
 NO_GPU = {"RESIDENCY_HIP_LIBRARY": "/nonexistent/libamdhip64.so", "CUDA_VISIBLE_DEVICES": ""}
 
+WITHOUT_HIP = "this build has no HIP back end"
+
 needs_clang_22 = unittest.skipUnless(
-    "version 22." in subprocess.check_output([CLANG, "--version"], text=True), "needs clang 22")
+    CLANG and "version 22." in subprocess.check_output([CLANG, "--version"], text=True), "needs clang 22")
+needs_hip = unittest.skipUnless(CLANG, WITHOUT_HIP)
+
+
+def skip_without_hip():
+    if not CLANG:
+        raise unittest.SkipTest(WITHOUT_HIP)
 
 
 def needs_probes(*targets):
@@ -35,10 +44,12 @@ def strict_json(text):
 
 
 def llvm(tool, *arguments):
+    skip_without_hip()
     return subprocess.check_output([CLANG.parent / tool, *map(str, arguments)], text=True)
 
 
 def stand_in(devices="mi210", **settings):
+    skip_without_hip()
     return {**NO_GPU, "RESIDENCY_HIP_LIBRARY": str(FAKE_HIP), "FAKE_HIP_DEVICES": devices, **settings}
 
 
@@ -70,6 +81,8 @@ class Case(unittest.TestCase):
 
     def call(self, *arguments, status=0, env=None, program=RESIDENCY, **options):
         """A string of arguments is split at spaces. Anything else is one argument."""
+        if not program:
+            skip_without_hip()
         words = [word for each in arguments for word in (each.split() if type(each) is str else [str(each)])]
         options.setdefault("stdout", subprocess.PIPE)
         done = subprocess.run([program, *words], env=self.environment(env), stderr=subprocess.PIPE, text=True,

@@ -6,12 +6,13 @@ import pathlib
 import shutil
 import unittest
 
-from common import FAKE_HIP, Case, kernel_source, needs_probes, stand_in
+from common import FAKE_HIP, Case, kernel_source, needs_hip, needs_probes, stand_in
 
 DEBIAN_HIP = next(pathlib.Path("/usr/lib").glob("*/libamdhip64.so.5"), None)
 
 
 @unittest.skipUnless(ctypes.util.find_library("amdhip64") and not os.path.exists("/dev/kfd"), "needs HIP and no GPU")
+@needs_hip
 class RealLibrary(Case):
     def test_every_entry_point_resolves_and_the_missing_gpu_is_explained(self):
         self.assertIn("the HIP runtime finds no GPU: there is no /dev/kfd", self.call("devices", env={}).stdout)

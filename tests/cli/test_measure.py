@@ -5,7 +5,7 @@ import re
 import socket
 import subprocess
 
-from common import NEW_GPU, NO_GPU, RESIDENCY, Case
+from common import CLANG, NEW_GPU, NO_GPU, RESIDENCY, Case
 
 
 class Measure(Case):
@@ -82,7 +82,7 @@ The model is exact on 3 of 4 points, neither confirmed nor refuted (?) on 1.
 
     def test_without_a_gpu_it_names_the_cause_and_does_not_simulate(self):
         done = self.call("measure -o out.json", status=3)
-        self.assertIn("no HIP runtime", done.stderr)
+        self.assertIn("no HIP runtime" if CLANG else "this build has no HIP back end", done.stderr)
         self.assertEqual((done.stdout, os.listdir()), ("", []))
         self.assertEqual(self.json("devices")["devices"], [])
 

@@ -2,7 +2,7 @@
 import re
 import unittest
 
-from common import KERNELS, llvm, metadata_of
+from common import KERNELS, llvm, metadata_of, needs_hip
 
 CODE_OBJECTS = sorted(KERNELS.glob("gfx*.hsaco"))
 UNIFIED_AGPRS = ("gfx90a", "gfx94", "gfx95")
@@ -34,6 +34,7 @@ def reachable(instructions, start):
     return found
 
 
+@needs_hip
 class Probes(unittest.TestCase):
     def test_there_are_probes_for_every_mode(self):
         self.assertTrue(CODE_OBJECTS)
