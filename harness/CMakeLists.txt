@@ -38,6 +38,10 @@ add_layer(util SOURCES ${util_sources} USES residency_text nlohmann_json::nlohma
           ${CMAKE_DL_LIBS} "${RESIDENCY_ZLIB_LIBRARY}")
 target_compile_definitions(residency_util PUBLIC RESIDENCY_VERSION="${PROJECT_VERSION}")
 
+# GCC leaves a call for each byte in nlohmann's lexer unless it may inline more.
+set_source_files_properties(util/json_tape.cpp PROPERTIES COMPILE_OPTIONS
+  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;-finline-limit=2000>")
+
 add_folder(hardware residency_text)
 add_folder(model residency_hardware)
 add_library(residency::model ALIAS residency_model)

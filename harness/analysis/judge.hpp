@@ -36,6 +36,8 @@ public:
   explicit Judge(const Result &result, const std::optional<Chip> &constants = std::nullopt)
       : Judge(result.device, result.settings, constants) {}
 
+  [[nodiscard]] const DeviceIdentity &device() const { return m_device; }
+
   /// Whether the model has a record for the target.
   [[nodiscard]] bool has_record() const { return m_has_record; }
 

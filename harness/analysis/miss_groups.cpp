@@ -22,18 +22,17 @@ struct Likeness {
 
 class Diagnosis {
 public:
-  Diagnosis(const Entrant &entrant, const Result &result, const Judge &judge)
-      : m_entrant(&entrant), m_result(&result), m_judge(&judge) {}
+  Diagnosis(const Entrant &entrant, const Trials &trials, const Judge &judge)
+      : m_entrant(&entrant), m_trials(&trials), m_judge(&judge) {}
 
   Likeness likeness_of(const Miss &miss) {
-    const Point &point = m_result->points[miss.point];
-    const std::optional<Trial> trial = m_judge->trial_of(point);
+    const std::optional<Trial> &trial = (*m_trials)[miss.point];
     if (miss.verdict != Verdict::wrong || !trial) {
       return {miss.verdict};
     }
     const Evidence &seen = trial->seen;
-    const double held =
-        seen.blocks_per_cu ? seen.blocks_per_cu->most : m_judge->mean_blocks_per_cu(point);
+    const double held = seen.blocks_per_cu ? seen.blocks_per_cu->most
+                                           : m_judge->mean_blocks_per_cu(seen.request, seen.waves);
     Likeness likeness{.is_too_high = miss.claimed_blocks_per_cu > held,
                       .cause = cause_of(*trial, miss.claimed_blocks_per_cu)};
     if (!likeness.cause && trial->model) {
@@ -57,22 +56,25 @@ private:
     if (m_judge->verdict(trial, trial.model->blocks_per_cu) == Verdict::wrong) {
       return std::nullopt;
     }
-    return mistakes().cause_for(trial.seen.request.kernel);
+    return mistakes().cause_for({trial.seen.request.kernel, claimed});
   }
 
   bool counter_reached_it_with_more_streams(const Evidence &seen, double claimed) {
     if (seen.request.probe != Probe::counter) {
       return false;
     }
-    if (m_points_by_kernel.empty()) {
-      for (const Point &point : m_result->points) {
-        m_points_by_kernel[point.request.kernel].push_back(&point);
+    if (m_trials_by_kernel.empty()) {
+      for (const std::optional<Trial> &trial : *m_trials) {
+        if (trial) {
+          m_trials_by_kernel[trial->seen.request.kernel].push_back(&*trial);
+        }
       }
     }
-    return std::ranges::any_of(m_points_by_kernel[seen.request.kernel], [&](const Point *other) {
-      const std::optional<Verdict> verdict = m_judge->verdict(*other, {claimed});
-      return other->request.streams > seen.request.streams && other->waves() > seen.waves &&
-             (verdict == Verdict::exact || verdict == Verdict::close);
+    return std::ranges::any_of(m_trials_by_kernel[seen.request.kernel], [&](const Trial *other) {
+      const Verdict verdict = m_judge->verdict(*other, claimed);
+      const bool held_more =
+          other->seen.request.streams > seen.request.streams && other->seen.waves > seen.waves;
+      return held_more && (verdict == Verdict::exact || verdict == Verdict::close);
     });
   }
 
@@ -100,27 +102,27 @@ private:
     }
     std::vector<Answered> differing;
     std::vector<Answered> agreeing;
-    for (std::size_t index = 0; index < m_result->points.size(); ++index) {
-      const Point &point = m_result->points[index];
-      const std::optional<Claim> claim =
-          point.can_judge() ? m_entrant->claim_for(index) : std::nullopt;
-      const std::optional<Occupancy> model =
-          claim ? m_judge->model_of(point.request) : std::nullopt;
-      if (claim && model) {
-        std::vector<Answered> &kind =
-            claim->blocks_per_cu == model->blocks_per_cu ? agreeing : differing;
-        kind.push_back({point.request.kernel, claim->blocks_per_cu});
+    for (std::size_t point = 0; point < m_trials->size(); ++point) {
+      const std::optional<Trial> &trial = (*m_trials)[point];
+      if (!trial || !trial->model) {
+        continue;
+      }
+      if (const std::optional<Claim> claim = m_entrant->claim_for(point)) {
+        const bool agrees = claim->blocks_per_cu == trial->model->blocks_per_cu;
+        (agrees ? agreeing : differing)
+            .push_back({trial->seen.request.kernel, claim->blocks_per_cu});
       }
     }
+
     differing.insert(differing.end(), agreeing.begin(), agreeing.end());
     return m_mistakes.emplace(m_judge->chip().architecture, differing);
   }
 
   const Entrant *m_entrant;
-  const Result *m_result;
+  const Trials *m_trials;
   const Judge *m_judge;
   std::optional<MistakeFinder> m_mistakes;
-  std::map<Kernel, std::vector<const Point *>> m_points_by_kernel;
+  std::map<Kernel, std::vector<const Trial *>> m_trials_by_kernel;
 };
 
 std::string symptom_of(const Likeness &likeness, const DeviceIdentity &device) {
@@ -141,8 +143,8 @@ std::string symptom_of(const Likeness &likeness, const DeviceIdentity &device) {
 } // namespace
 
 std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
-                                    const Result &result, const Judge &judge) {
-  Diagnosis diagnosis{entrant, result, judge};
+                                    const Trials &trials, const Judge &judge) {
+  Diagnosis diagnosis{entrant, trials, judge};
   std::map<Likeness, std::vector<Miss>> alike;
   for (const Miss &miss : score.misses) {
     alike[diagnosis.likeness_of(miss)].push_back(miss);
@@ -152,7 +154,7 @@ std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
   for (auto &[likeness, misses] : alike) {
     groups.push_back({.entrant = entrant.name,
                       .verdict = likeness.verdict,
-                      .symptom = symptom_of(likeness, result.device),
+                      .symptom = symptom_of(likeness, judge.device()),
                       .cause = likeness.cause,
                       .misses = std::move(misses)});
   }

@@ -15,6 +15,6 @@ struct MissGroup {
 
 /// The wrong ones first, and among those the largest.
 std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
-                                    const Result &result, const Judge &judge);
+                                    const Trials &trials, const Judge &judge);
 
 } // namespace residency::analysis

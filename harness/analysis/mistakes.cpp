@@ -203,25 +203,24 @@ int MistakeFinder::blocks_with(Combination mistakes, const Kernel &kernel) const
   return occupancy_of(taken.record, taken.kernel).blocks_per_cu;
 }
 
-/// Drops each mistake without which the answer for this kernel stays the same.
+/// Drops each mistake without which this answer, which is not the model's, stays the same.
 MistakeFinder::Combination MistakeFinder::those_that_matter(Combination mistakes,
-                                                            const Kernel &kernel) const {
-  const int answer = blocks_with(mistakes, kernel);
+                                                            const Answered &answer) const {
   Combination kept = mistakes;
   for (Combination left = mistakes; left != 0; left &= left - 1) {
     const Combination without = kept & ~bit_of(std::countr_zero(left));
-    if (blocks_with(without, kernel) == answer) {
+    if (without != 0 && blocks_with(without, answer.kernel) == answer.blocks_per_cu) {
       kept = without;
     }
   }
   return kept;
 }
 
-std::optional<std::string> MistakeFinder::cause_for(const Kernel &kernel) {
+std::optional<std::string> MistakeFinder::cause_for(const Answered &answer) {
   std::vector<Combination> alternatives;
   for (const Combination explanation : m_explanations) {
-    const Combination that_matter = those_that_matter(explanation, kernel);
-    if (that_matter != 0 && std::ranges::count(alternatives, that_matter) == 0) {
+    const Combination that_matter = those_that_matter(explanation, answer);
+    if (std::ranges::count(alternatives, that_matter) == 0) {
       alternatives.push_back(that_matter);
     }
   }

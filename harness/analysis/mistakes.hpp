@@ -20,15 +20,15 @@ public:
   /// The search is quickest if the answers that differ from the model's come first.
   MistakeFinder(Architecture record, std::span<const Answered> answers);
 
-  /// What makes the calculator's answer for this kernel differ from the model's, such as "it does
+  /// What makes one of those answers differ from the model's, such as "it does
   /// not round LDS up to its granule". Nothing if its answers do not establish that.
-  std::optional<std::string> cause_for(const Kernel &kernel);
+  std::optional<std::string> cause_for(const Answered &answer);
 
 private:
   using Combination = unsigned; ///< A bit for each known mistake.
 
   [[nodiscard]] int blocks_with(Combination mistakes, const Kernel &kernel) const;
-  [[nodiscard]] Combination those_that_matter(Combination mistakes, const Kernel &kernel) const;
+  [[nodiscard]] Combination those_that_matter(Combination mistakes, const Answered &answer) const;
 
   Architecture m_record;
   std::vector<Combination> m_explanations; ///< None contains another.

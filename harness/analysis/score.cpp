@@ -12,9 +12,11 @@ Entrant entrant_named(std::string_view name, const Result &result, const Judge &
             [&result](std::size_t point) { return Judge::runtime_claim(result.points[point]); }};
   }
   const calculators::Calculator &calculator = calculators::calculator_named(name);
-  return {std::string{calculator.name},
-          [&](std::size_t point) { return judge.claim(calculator, result.points[point].request); },
-          &calculator};
+  // A judge sets calculators up on first use, so one cannot be asked for claims by two threads.
+  const auto claim_for = [&, own_judge = judge](std::size_t point) {
+    return own_judge.claim(calculator, result.points[point].request);
+  };
+  return {std::string{calculator.name}, claim_for, &calculator};
 }
 
 std::vector<std::string> entrant_names() {
@@ -36,35 +38,39 @@ std::vector<Entrant> all_entrants(const Result &result, const Judge &judge) {
 
 int Score::answered() const { return std::reduce(verdicts.begin(), verdicts.end()); }
 
-std::vector<Score> scores_of(std::span<const Entrant> entrants, const Result &result,
-                             const Judge &judge) {
-  std::vector<Score> scores;
-  for (const Entrant &entrant : entrants) {
-    scores.push_back({entrant.name, entrant.calculator});
+Trials trials_of(const Result &result, const Judge &judge) {
+  Trials trials;
+  trials.reserve(result.points.size());
+  for (const Point &point : result.points) {
+    trials.push_back(judge.trial_of(point));
   }
-  for (std::size_t point = 0; point < result.points.size(); ++point) {
-    const std::optional<Trial> trial = judge.trial_of(result.points[point]);
-    for (std::size_t index = 0; trial && index < entrants.size(); ++index) {
-      Score &score = scores[index];
-      const std::optional<Claim> claim = entrants[index].claim_for(point);
-      if (!claim) {
-        ++score.unanswered;
-        continue;
-      }
-      const Verdict verdict = judge.verdict(*trial, claim->blocks_per_cu);
-      ++score.verdicts.at(static_cast<std::size_t>(verdict));
-      if (verdict == Verdict::placement || verdict == Verdict::unfilled ||
-          verdict == Verdict::wrong) {
-        score.misses.push_back({point, verdict, claim->blocks_per_cu});
-      }
+  return trials;
+}
+
+Score score_of(const Entrant &entrant, const Trials &trials, const Judge &judge) {
+  Score score{entrant.name, entrant.calculator};
+  for (std::size_t point = 0; point < trials.size(); ++point) {
+    const std::optional<Trial> &trial = trials[point];
+    if (!trial) {
+      continue;
+    }
+    const std::optional<Claim> claim = entrant.claim_for(point);
+    if (!claim) {
+      ++score.unanswered;
+      continue;
+    }
+    const Verdict verdict = judge.verdict(*trial, claim->blocks_per_cu);
+    ++score.verdicts.at(static_cast<std::size_t>(verdict));
+    if (verdict == Verdict::placement || verdict == Verdict::unfilled ||
+        verdict == Verdict::wrong) {
+      score.misses.push_back({point, verdict, claim->blocks_per_cu});
     }
   }
-  return scores;
+  return score;
 }
 
 Score score_of(std::string_view name, const Result &result, const Judge &judge) {
-  const Entrant entrant = entrant_named(name, result, judge);
-  return scores_of({&entrant, 1}, result, judge).front();
+  return score_of(entrant_named(name, result, judge), trials_of(result, judge), judge);
 }
 
 void add_to_totals(std::vector<Score> &totals, const std::vector<Score> &scores) {

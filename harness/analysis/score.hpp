@@ -9,7 +9,7 @@
 
 namespace residency::analysis {
 
-/// Anything that answers for the points of one result.
+/// Anything that answers for the points of one result. Each may be asked on a thread of its own.
 struct Entrant {
   std::string name;
   std::function<std::optional<Claim>(std::size_t point)> claim_for;
@@ -47,8 +47,11 @@ struct Score {
   [[nodiscard]] int answered() const;
 };
 
-std::vector<Score> scores_of(std::span<const Entrant> entrants, const Result &result,
-                             const Judge &judge);
+/// The trial of each point of a result, where it can judge a claim.
+using Trials = std::vector<std::optional<Trial>>;
+Trials trials_of(const Result &result, const Judge &judge);
+
+Score score_of(const Entrant &entrant, const Trials &trials, const Judge &judge);
 Score score_of(std::string_view name, const Result &result, const Judge &judge);
 
 /// Adds up the counts of the same entrants over several results.

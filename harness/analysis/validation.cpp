@@ -1,5 +1,7 @@
 #include "analysis/validation.hpp"
 
+#include "util/parallel.hpp"
+
 #include <algorithm>
 
 namespace residency::analysis {
@@ -28,10 +30,16 @@ std::vector<Entrant> entrants_of(const Lineup &lineup, std::size_t result_index,
 
 Scorecard scorecard_of(std::span<const Entrant> entrants, const Result &result,
                        const Judge &judge) {
-  Scorecard card{scores_of(entrants, result, judge), {}};
-  for (std::size_t index = 0; index < entrants.size(); ++index) {
-    std::ranges::move(group_misses(entrants[index], card.scores[index], result, judge),
-                      std::back_inserter(card.groups));
+  const Trials trials = trials_of(result, judge);
+  std::vector<Score> scores(entrants.size());
+  std::vector<std::vector<MissGroup>> groups(entrants.size());
+  for_each_index(entrants.size(), [&](std::size_t index) {
+    scores[index] = score_of(entrants[index], trials, judge);
+    groups[index] = group_misses(entrants[index], scores[index], trials, judge);
+  });
+  Scorecard card{std::move(scores), {}};
+  for (std::vector<MissGroup> &of_entrant : groups) {
+    std::ranges::move(of_entrant, std::back_inserter(card.groups));
   }
   return card;
 }

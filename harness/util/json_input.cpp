@@ -17,10 +17,17 @@ using Kind = JsonTape::Kind;
 constexpr auto kind_names =
     std::to_array<std::string_view>({"null", "boolean", "number", "string", "list", "object"});
 
-bool same_but_for_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() &&
-         strncasecmp(std::to_address(left.begin()), std::to_address(right.begin()), left.size()) ==
-             0;
+/// Most keys are told apart by their size or first letter, and most others are in the right case.
+inline bool same_but_for_case(std::string_view left, std::string_view right) {
+  if (left.size() != right.size()) {
+    return false;
+  }
+  constexpr int case_bit = 0x20;
+  if (!left.empty() && (left.front() | case_bit) != (right.front() | case_bit)) {
+    return false;
+  }
+  return left == right || strncasecmp(std::to_address(left.begin()), std::to_address(right.begin()),
+                                      left.size()) == 0;
 }
 
 } // namespace
@@ -66,13 +73,24 @@ bool JsonValue::has_key(std::string_view name) const { return same_but_for_case(
 
 std::optional<JsonValue> JsonValue::find(std::string_view key) const {
   require(Kind::object, "an object");
-  std::optional<JsonValue> found;
+  const std::uint64_t bit = JsonTape::bit_of(key);
+  if ((node().key_bits & bit) == 0) {
+    return std::nullopt;
+  }
+  const bool may_be_repeated = (node().shared_key_bits & bit) != 0;
+  JsonValue found = *this;
   for (JsonValue member = first_inside(); member.m_node != node().end; member = member.next()) {
-    if (member.has_key(key)) {
+    if (same_but_for_case(m_tape->text_of(member.node().key), key)) {
       found = member; // Of two with one key, the later stands.
+      if (!may_be_repeated) {
+        break;
+      }
     }
   }
-  return found && found->node().kind != Kind::null ? found : std::nullopt;
+  if (found.m_node == m_node || found.node().kind == Kind::null) {
+    return std::nullopt;
+  }
+  return found;
 }
 
 JsonValue JsonValue::at(std::string_view key) const {

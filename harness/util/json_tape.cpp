@@ -36,6 +36,10 @@ public:
   }
 
   bool key(const std::string &name) {
+    JsonTape::Node &object = m_tape->nodes[m_open.back().node];
+    const std::uint64_t bit = JsonTape::bit_of(name);
+    object.shared_key_bits |= object.key_bits & bit;
+    object.key_bits |= bit;
     m_key = keep(name);
     return true;
   }

@@ -21,12 +21,24 @@ struct JsonTape {
     std::uint32_t size = 0;
   };
 
+  /// One of 64 bits, the same for a key in any letter case.
+  static std::uint64_t bit_of(std::string_view key) {
+    constexpr unsigned case_bit = 0x20;
+    const unsigned first = key.empty() ? 0 : key.front() | case_bit;
+    const unsigned last = key.empty() ? 0 : key.back() | case_bit;
+    return std::uint64_t{1} << ((first + (5 * last) + (11 * key.size())) % 64);
+  }
+
   struct Node {
     Kind kind = Kind::null;
     std::uint32_t end = 0; ///< The index after the last value inside it.
     Text key{};
     Text string{};
     double number = 0; ///< For a list, how many of its first items were taken and dropped.
+
+    /// For an object, the bits of its keys, and those that two keys have. They cut searches short.
+    std::uint64_t key_bits = 0;
+    std::uint64_t shared_key_bits = 0;
   };
 
   std::string file_name;

@@ -55,7 +55,7 @@ HiprtcApi load_hiprtc() {
 }
 
 std::string source_for(std::span<const Kernel> rungs) {
-  std::string source = "#include \"probes.hpp\"\nnamespace residency::device {\n";
+  std::string source = "#include \"probes.hpp\"\nnamespace residency {\n";
   for (const Kernel &rung : rungs) {
     source += text("RESIDENCY_INSTANTIATE({}, {}, {})\n", rung.vgprs, rung.agprs, rung.sgprs);
   }

@@ -123,7 +123,7 @@ std::map<std::string, std::string> site_pages(const Results &results,
                          result->origin == Origin::simulated ? "-simulated" : "")]
         .push_back(result);
     const analysis::Judge judge{*result, constants};
-    add_to_totals(totals, scores_of(all_entrants(*result, judge), *result, judge));
+    add_to_totals(totals, scorecard_of(all_entrants(*result, judge), *result, judge).scores);
     if (judge.given_constants().value_or(analysis::GivenConstants{}).are_used) {
       about_constants.insert(constants_sentence(*result, judge));
     }
