@@ -43,7 +43,9 @@ row 5 'selftest on sim:mi300x' residency selftest --device sim:mi300x
 row 5 'baseline: jq reads the full result' jq empty full.json
 row 20 'validate the quick result' residency validate quick.json
 row 5 'validate the full result' residency validate full.json
-row 3 'validate 100,000 points' residency validate large.json
+row 5 'baseline: jq reads 100,000 points (38 MB)' jq empty large.json
+row 5 'validate 100,000 points' residency validate large.json
+row 5 'validate 100,000 points for the model alone' residency validate large.json --calculator model
 residency validate full.json --template | sed '2,$s/$/8/' >mine.csv
 row 5 'validate predictions for the full result' residency validate full.json --predictions mine.csv
 row 5 'report the full result' residency report full.json -o full.html
