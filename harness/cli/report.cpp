@@ -7,7 +7,6 @@
 namespace residency::cli {
 
 Exit run_report(Command &command) {
-
   std::vector<std::string> inputs;
   report::ReportPlaces places;
   ArchitectureChoice architecture;

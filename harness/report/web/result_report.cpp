@@ -83,16 +83,19 @@ Document result_report(const Results &results, const std::optional<Chip> &consta
   if (any_simulated(results)) {
     document.warning(no_evidence);
   }
+  std::set<std::string> headlines;
   for (const Result *result : results) {
-    document.paragraph("Result: " + headline(*result));
+    if (const auto [line, is_new] = headlines.insert(headline(*result)); is_new) {
+      document.paragraph("Result: " + *line);
+    }
   }
+
   if (const std::vector<Figure> plots = residency_plots(subjects); !plots.empty()) {
     document.heading("Residency");
-    document.paragraph(
-        subjects.size() == 1
-            ? "Dots are the device's waves over its units. Other calculators are drawn only where "
-              "they leave the model."
-            : "Dots are each device's waves over its units, and lines are the model.");
+    document.paragraph(subjects.size() == 1
+                           ? "Dots are means over the whole device. Other calculators are drawn "
+                             "only where they leave the model."
+                           : "Dots are means over a whole device, and lines are the model.");
     document.figures(plots);
   }
   std::vector<Figure> maps;
