@@ -5,9 +5,8 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
 extern "C" int LLVMFuzzerTestOneInput(const unsigned char *data, std::size_t size) {
   using namespace residency;
-  using namespace residency::binary;
   for (const binary::Piece &piece :
-       find_pieces({reinterpret_cast<const char *>(data), size}).found) {
+       binary::find_pieces({reinterpret_cast<const char *>(data), size}).found) {
     read_piece(piece, [](const binary::CodeObject &object) {
       for (const binary::CompiledKernel &kernel : object.kernels) {
         const Kernel allocated =

@@ -37,6 +37,7 @@ Chip chip_of(const DeviceIdentity &device, Architecture architecture,
     chip.engines = known->engines;
   }
   std::vector<int> sizes;
+  sizes.reserve(device.topology.size());
   for (const Engine &engine : device.topology) {
     sizes.push_back(static_cast<int>(std::min<std::size_t>(engine.cus.size(), max_chip_cus)));
   }

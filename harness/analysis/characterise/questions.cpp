@@ -21,16 +21,16 @@ std::string placement_answer(const Fit &fitted, int waves) {
         !seen.waves_per_engine) {
       continue;
     }
+    const Span engine_waves = *seen.waves_per_engine;
     const std::optional<int> queue_blocks = blocks_per_engine(chip, waves, seen.request.streams);
-    const bool met_queue_limit =
-        queue_blocks && seen.waves_per_engine->most >= *queue_blocks * waves;
+    const bool met_queue_limit = queue_blocks && engine_waves.most >= *queue_blocks * waves;
     const Occupancy occupancy = occupancy_of(chip.architecture, kernel);
     const int worst_blocks = placement_floor(occupancy);
     if (!met_queue_limit && worst_blocks < occupancy.blocks_per_cu) {
       // A stall leaves CUs short for a reason of its own, so then only the smallest engine counts.
-      const double blocks = fitted.engines_stall ? 1.0 * seen.waves_per_engine->least / waves /
-                                                       std::ranges::min(engine_sizes(chip))
-                                                 : 1.0 * seen.waves / waves / chip.cus;
+      const int held_waves = fitted.engines_stall ? engine_waves.least : seen.waves;
+      const int cus = fitted.engines_stall ? std::ranges::min(engine_sizes(chip)) : chip.cus;
+      const double blocks = 1.0 * held_waves / waves / cus;
       ++telling;
       pooled += blocks >= occupancy.blocks_per_cu ? 1 : 0;
       worst += blocks <= worst_blocks ? 1 : 0;

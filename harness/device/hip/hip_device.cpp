@@ -89,8 +89,8 @@ int dies_of(const HipGpu &gpu) {
 void limit_queues(HipGpu &gpu, bool streams_are_masked) {
   constexpr int runtime_s_own_queues = 1;
   const int pool = gpu.info.identity.hardware_queues;
-  const bool is_listed = gpu.node && gpu.node->queues;
-  const int free_queues = is_listed ? std::max(1, *gpu.node->queues - runtime_s_own_queues) : pool;
+  const std::optional<int> listed = gpu.node ? gpu.node->queues : std::nullopt;
+  const int free_queues = listed ? std::max(1, *listed - runtime_s_own_queues) : pool;
   if (streams_are_masked || pool > free_queues) {
     gpu.info.most_streams = std::min(free_queues, max_streams);
     gpu.info.identity.hardware_queues = gpu.info.most_streams;
