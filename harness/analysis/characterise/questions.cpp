@@ -17,18 +17,18 @@ std::string placement_answer(const Fit &fitted, int waves) {
   double least_share = 1;
   for (const Sample &seen : fitted.samples.all) {
     const Kernel &kernel = seen.request.kernel;
-    if (seen.waves_per_block != waves || kernel.mode != Mode{} || seen.waves == 0 ||
-        !seen.waves_per_engine) {
+    const std::optional<Span> engine_waves = seen.waves_per_engine;
+    if (!engine_waves || seen.waves_per_block != waves || kernel.mode != Mode{} ||
+        seen.waves == 0) {
       continue;
     }
-    const Span engine_waves = *seen.waves_per_engine;
     const std::optional<int> queue_blocks = blocks_per_engine(chip, waves, seen.request.streams);
-    const bool met_queue_limit = queue_blocks && engine_waves.most >= *queue_blocks * waves;
+    const bool met_queue_limit = queue_blocks && engine_waves->most >= *queue_blocks * waves;
     const Occupancy occupancy = occupancy_of(chip.architecture, kernel);
     const int worst_blocks = placement_floor(occupancy);
     if (!met_queue_limit && worst_blocks < occupancy.blocks_per_cu) {
       // A stall leaves CUs short for a reason of its own, so then only the smallest engine counts.
-      const int held_waves = fitted.engines_stall ? engine_waves.least : seen.waves;
+      const int held_waves = fitted.engines_stall ? engine_waves->least : seen.waves;
       const int cus = fitted.engines_stall ? std::ranges::min(engine_sizes(chip)) : chip.cus;
       const double blocks = 1.0 * held_waves / waves / cus;
       ++telling;
