@@ -1,9 +1,21 @@
 # One library for each folder. Each links only those before it.
 
+# Parsing these once saves a quarter of the harness's build time. A tree with tests goes without, so
+# that it shows a missing include, and so that clang-tidy can read its commands.
+if(NOT RESIDENCY_TESTS)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/empty.cpp" CONTENT "")
+  add_library(residency_common_headers OBJECT "${PROJECT_BINARY_DIR}/generated/empty.cpp")
+  target_precompile_headers(residency_common_headers PRIVATE <algorithm> <array> <filesystem> <functional> <map>
+    <memory> <numeric> <optional> <set> <span> <string> <variant> <vector>)
+endif()
+
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
   add_library(residency_${name} STATIC ${layer_SOURCES})
   target_link_libraries(residency_${name} PUBLIC ${layer_USES})
+  if(TARGET residency_common_headers)
+    target_precompile_headers(residency_${name} REUSE_FROM residency_common_headers)
+  endif()
 endfunction()
 
 function(sources_in variable folder)

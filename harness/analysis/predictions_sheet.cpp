@@ -20,7 +20,7 @@ std::optional<double> spreadsheet_decimal(std::string typed) {
 std::optional<int> grouped_number(std::string typed) {
   for (const std::string_view space : {"\u00a0", "\u202f", "\xa0"}) {
     for (std::size_t at = typed.find(space); at != std::string::npos; at = typed.find(space)) {
-      typed.replace(at, space.size(), " ");
+      typed.replace(at, space.size(), 1, ' ');
     }
   }
   const std::size_t first = typed.find_first_of(",. '");
