@@ -6,7 +6,9 @@ if(NOT RESIDENCY_TESTS)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/empty.cpp" CONTENT "")
   add_library(residency_common_headers OBJECT "${PROJECT_BINARY_DIR}/generated/empty.cpp")
   target_precompile_headers(residency_common_headers PRIVATE <algorithm> <array> <filesystem> <functional> <map>
-    <memory> <numeric> <optional> <set> <span> <string> <variant> <vector>)
+    <memory> <numeric> <optional> <set> <span> <string> <variant> <vector> <fmt/core.h>)
+  target_include_directories(residency_common_headers SYSTEM PRIVATE
+    "$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
 endif()
 
 function(add_layer name)
@@ -113,6 +115,9 @@ add_folder(measure residency_device residency_analysis)
 sources_in(cli_sources cli)
 list(REMOVE_ITEM cli_sources cli/main.cpp)
 add_layer(cli SOURCES ${cli_sources} USES residency_measure residency_import residency_report CLI11::CLI11)
+
+# Reading options takes no time to speak of, and optimising it does.
+target_compile_options(residency_cli PRIVATE "$<$<CONFIG:Release>:-O1>")
 
 add_executable(residency cli/main.cpp)
 target_link_libraries(residency PRIVATE residency_cli residency_static_runtime)
