@@ -153,7 +153,6 @@ DeviceIdentity read_device(const JsonValue &json) {
                         .target = printable(json.at("target").string()),
                         .unit = json.at("unit").choice<Unit>(),
                         .cus = json.at("cus").number(1, max_chip_cus),
-
                         .hardware_queues = json.number_or("hardware_queues", 4, 1, 1024)};
   if (const int engines = json.number_or("shader_engines", 0, 0, max_chip_cus); engines != 0) {
     device.engines = engines;
