@@ -6,6 +6,8 @@
 #include "util/output.hpp"
 #include "util/text.hpp"
 
+#include <algorithm>
+
 namespace residency::cli {
 namespace {
 
@@ -40,9 +42,9 @@ Exit save_and_report(const measure::Run &run, const std::string &output,
   try {
     const std::string path = save_run(run, output, resumed_from);
     if (path != output) {
-      print_aside(
-          text("{} is kept as it was, because this run {}.\n", output,
-               run.ending == measure::Ending::finished ? "counted nothing" : "is not whole"));
+      const bool has_a_count = std::ranges::any_of(run.new_points(), &Point::is_sound);
+      print_aside(text("{} is kept as it was, because this run {}.\n", output,
+                       has_a_count ? "is not whole" : "counted nothing"));
     }
     if (!is_stream(path)) {
       print_aside(pending.empty() ? text("Wrote {}\n", path)
