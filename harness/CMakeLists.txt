@@ -116,8 +116,5 @@ sources_in(cli_sources cli)
 list(REMOVE_ITEM cli_sources cli/main.cpp)
 add_layer(cli SOURCES ${cli_sources} USES residency_measure residency_import residency_report CLI11::CLI11)
 
-# Reading options takes no time to speak of, and optimising it does.
-target_compile_options(residency_cli PRIVATE "$<$<CONFIG:Release>:-O1>")
-
 add_executable(residency cli/main.cpp)
 target_link_libraries(residency PRIVATE residency_cli residency_static_runtime)
