@@ -2,6 +2,7 @@
 
 #include "binary/kernel_lookup.hpp"
 #include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
 #include "util/parallel.hpp"
 
 #include <regex.h>
@@ -87,8 +88,8 @@ public:
     if (!options.target.empty()) {
       const std::string name = lower_case(options.target);
       const bool is_amd_target = Isa::parse(name.c_str()).major != 0;
-      m_wanted_target =
-          is_amd_target ? name.substr(0, name.find(':')) : chip_named(name).architecture.target;
+      m_wanted_target = is_amd_target ? std::string{without_features(name)}
+                                      : chip_named(name).architecture.target;
       m_wanted_features = is_amd_target ? name.substr(m_wanted_target.size()) : "";
     }
   }

@@ -11,7 +11,7 @@
 namespace residency::analysis {
 namespace {
 
-std::string bare_target(std::string_view target) { return lower_case(split(target, ':').front()); }
+std::string bare_target(std::string_view target) { return lower_case(without_features(target)); }
 
 bool names_real_hardware(const std::string &target) {
   return Isa::parse(target.c_str()).major != 0 || target.starts_with("sm_");

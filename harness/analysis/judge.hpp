@@ -44,6 +44,7 @@ public:
   /// The device, with that record.
   [[nodiscard]] const Chip &chip() const { return m_chip; }
   [[nodiscard]] const std::optional<GivenConstants> &given_constants() const { return m_given; }
+  [[nodiscard]] bool uses_given_constants() const { return m_given && m_given->are_used; }
 
   /// Nothing if the calculator does not cover the target, or no kernel could be like this.
   [[nodiscard]] std::optional<Claim> claim(const calculators::Calculator &calculator,

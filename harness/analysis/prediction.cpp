@@ -13,7 +13,7 @@ double Prediction::distance_to_next() const {
   double distance = 0;
   for (const Axis *axis : pressure_axes) {
     const int taken = kernel.*axis->amount;
-    const double shed = taken - next->kernel.*axis->amount;
+    const double shed = to_shed(*axis);
     distance = std::max(distance, shed / std::max(1, taken));
   }
 

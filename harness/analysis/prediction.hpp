@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hardware/axes.hpp"
 #include "model/budget.hpp"
 
 #include <optional>
@@ -31,6 +32,11 @@ struct Prediction {
 
   /// The largest share of any resource that the next step takes shedding. 1 if there is no step.
   [[nodiscard]] double distance_to_next() const;
+
+  /// How much of one resource the next step gives up. 0 if there is no next step.
+  [[nodiscard]] int to_shed(const Axis &axis) const {
+    return next ? kernel.*axis.amount - next->kernel.*axis.amount : 0;
+  }
 };
 
 /// Throws InputError for a kernel that is impossible on the target.

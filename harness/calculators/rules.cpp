@@ -1,5 +1,6 @@
 #include "calculators/rules.hpp"
 
+#include "hardware/targets.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 namespace residency::calculators {
 
 std::optional<Architecture> believed_of(std::span<const BeliefRow> rows, const Chip &chip) {
-  const std::string target = lower_case(split(chip.architecture.target, ':').front());
+  const std::string target = lower_case(without_features(chip.architecture.target));
   const auto row = std::ranges::find_if(rows, [&](const BeliefRow &each) {
     return std::ranges::count(split(each.targets, ' '), target) != 0;
   });

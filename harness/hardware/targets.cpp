@@ -182,7 +182,7 @@ std::optional<Architecture> find_in(const Rows &rows, std::string_view folded_na
 } // namespace
 
 std::optional<Architecture> find_target(std::string_view target) {
-  std::string name = folded(target.substr(0, target.find(':')));
+  std::string name = folded(without_features(target));
   if (name.starts_with("sm")) {
     // sm_90a and sm_100f add instructions, not resources.
     name.erase(name.find_last_not_of("af") + 1);

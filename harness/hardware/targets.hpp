@@ -9,6 +9,11 @@
 
 namespace residency::inline hardware {
 
+/// "gfx90a" for "gfx90a:xnack-".
+inline std::string_view without_features(std::string_view target) {
+  return target.substr(0, target.find(':'));
+}
+
 /// The record for a target such as "gfx90a", "GFX90A:xnack-" or "sm_90", in its default mode.
 std::optional<Architecture> find_target(std::string_view target);
 

@@ -3,6 +3,7 @@
 #include "device/hip/amd_system.hpp"
 #include "device/hip/hip_api.hpp"
 #include "hardware/catalogue.hpp"
+#include "hardware/targets.hpp"
 
 #include <cstring>
 #include <utility>
@@ -106,7 +107,7 @@ HipGpu describe(int ordinal) {
 
   const std::string_view target_id{properties.gcnArchName,
                                    strnlen(properties.gcnArchName, sizeof(properties.gcnArchName))};
-  const std::string target = printable(target_id.substr(0, target_id.find(':')));
+  const std::string target = printable(without_features(target_id));
   const Isa isa = Isa::parse(target.c_str());
   if (isa.major < 8 || properties.multiProcessorCount < 1 || properties.warpSize < 1) {
     throw DeviceError(text("hip:{} is {} with {} CUs, and the probes need gfx8 or later", ordinal,

@@ -43,8 +43,8 @@ std::string marked(const std::string &answer, const analysis::Judge &judge,
   return text("{} {}", answer, signs.at(static_cast<std::size_t>(verdict)));
 }
 
-std::vector<std::string> row_of(const Point &point, const analysis::Judge &judge, Vendor vendor) {
-  const std::optional<analysis::Trial> trial = judge.trial_of(point);
+std::vector<std::string> row_of(const Point &point, const std::optional<analysis::Trial> &trial,
+                                const analysis::Judge &judge, Vendor vendor) {
   std::string model;
   std::string limiter;
   if (const std::optional<Occupancy> occupancy = judge.model_of(point.request)) {
@@ -124,16 +124,20 @@ std::string measurement_text(const Result &result, const analysis::Judge &judge)
   std::vector<std::string> headings = request_headings(vendor);
   headings.insert(headings.end(), {waves, found, "model  ", "runtime  ", "<limiter", "<notes"});
   Table table{headings};
-  for (const Point &point : result.points) {
-    table.add(row_of(point, judge, vendor));
+  const analysis::Trials trials = trials_of(result, judge);
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    table.add(row_of(result.points[index], trials[index], judge, vendor));
   }
+  const auto score_named = [&](std::string_view name) {
+    return score_of(entrant_named(name, result, judge), trials, judge);
+  };
 
   std::string lines = headline(result) + '\n';
   lines += text("{} are for the whole device; {} and predicted figures are blocks per {}.\n\n",
                 capitalised(waves), found, name_of(result.device.unit));
   lines += table.plain() + '\n';
-  lines += agreement_sentence("The model", score_of(calculators::the_model().name, result, judge));
-  lines += agreement_sentence("The runtime", score_of(analysis::runtime_name, result, judge));
+  lines += agreement_sentence("The model", score_named(calculators::the_model().name));
+  lines += agreement_sentence("The runtime", score_named(analysis::runtime_name));
   lines += refusals_sentence(result);
   lines += constants_sentence(result, judge);
   return lines + joined(footnotes_of(result, judge), "");

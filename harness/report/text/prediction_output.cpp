@@ -51,7 +51,7 @@ Json prediction_json(const analysis::Prediction &prediction) {
     next = {{"blocks_per_cu", step->occupancy.blocks_per_cu},
             {"waves_per_simd", step->occupancy.waves_per_simd()}};
     for (const Axis *axis : pressure_axes) {
-      if (const int shed = kernel.*axis->amount - step->kernel.*axis->amount; shed > 0) {
+      if (const int shed = prediction.to_shed(*axis); shed > 0) {
         next["shed"][std::string{axis->key}] = shed;
       }
     }
@@ -80,8 +80,7 @@ std::string next_step_text(const analysis::Prediction &prediction) {
   }
   std::vector<std::string> parts;
   for (const Axis *axis : pressure_axes) {
-    if (const int shed = prediction.kernel.*axis->amount - prediction.next->kernel.*axis->amount;
-        shed > 0) {
+    if (const int shed = prediction.to_shed(*axis); shed > 0) {
       parts.push_back(counted(shed, axis->words(prediction.vendor).unit));
     }
   }

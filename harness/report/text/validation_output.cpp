@@ -117,7 +117,7 @@ void write_given_constants(JsonWriter &json, const analysis::Validation &validat
   }
   std::vector<std::string_view> used_for;
   for (const Section &section : validation.sections) {
-    if (section.judge.given_constants().value_or(analysis::GivenConstants{}).are_used) {
+    if (section.judge.uses_given_constants()) {
       used_for.emplace_back(section.named->path);
     }
   }

@@ -6,7 +6,7 @@
 
 namespace residency::report {
 
-/// The files in report/assets/.
+/// The files in report/web/assets/.
 std::span<const EmbeddedFile> embedded_assets();
 
 inline std::string_view asset(std::string_view name) {

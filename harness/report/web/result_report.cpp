@@ -126,8 +126,13 @@ std::map<std::string, std::string> site_pages(const Results &results,
                          result->origin == Origin::simulated ? "-simulated" : "")]
         .push_back(result);
     const analysis::Judge judge{*result, constants};
-    add_to_totals(totals, scorecard_of(all_entrants(*result, judge), *result, judge).scores);
-    if (judge.given_constants().value_or(analysis::GivenConstants{}).are_used) {
+    const analysis::Trials trials = trials_of(*result, judge);
+    std::vector<analysis::Score> scores;
+    for (const analysis::Entrant &entrant : all_entrants(*result, judge)) {
+      scores.push_back(score_of(entrant, trials, judge));
+    }
+    add_to_totals(totals, scores);
+    if (judge.uses_given_constants()) {
       about_constants.insert(constants_sentence(*result, judge));
     }
   }
