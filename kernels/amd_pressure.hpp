@@ -46,6 +46,9 @@ RESIDENCY_STEP void run_under_pressure(Probe probe) {
   }
 }
 
+/// Only NVIDIA has these.
+template <int Index> RESIDENCY_STEP void name_barrier() = delete;
+
 /// With a unified file, the compiler takes the AGPRs out of what the largest block could have, and
 /// fails if no VGPR is left. So these kernels declare the largest block that it will accept.
 constexpr int launch_bound_threads(int vgprs, int agprs) {

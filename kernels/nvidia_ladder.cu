@@ -18,21 +18,8 @@ template <int Registers> void emit_ladder() {
 
 template void emit_ladder<24>(); // ptxas raises any lower cap to 24.
 
-/// A block takes every barrier up to the highest that its code names, even on a path that never
-/// runs.
-template <int Barriers>
-RESIDENCY_KERNEL(24, 0)
-void census_with_barriers(CensusArguments arguments) {
-  if (gridDim.z != 1) {
-    asm volatile("bar.sync %0;" ::"n"(Barriers - 1) : "memory");
-  }
-  if (GpuWave::is_first_lane()) {
-    run_under_pressure<24, 0, 0>([&] { run_census(GpuWave{}, arguments); });
-  }
-}
-
 template <int Barriers> void emit_barrier_ladder() {
-  static_cast<void>(&census_with_barriers<Barriers>);
+  emit_rung<24, 0, 0, Barriers>();
   if constexpr (Barriers > 1) {
     emit_barrier_ladder<Barriers - 1>();
   }

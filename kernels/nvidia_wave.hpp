@@ -42,6 +42,11 @@ struct GpuWave {
   static RESIDENCY_STEP void sleep_long() { __nanosleep(4000); }
 };
 
+/// A block takes every barrier up to the highest that its code names.
+template <int Index> RESIDENCY_STEP void name_barrier() {
+  asm volatile("bar.sync %0;" ::"n"(Index) : "memory");
+}
+
 /// PTX has no named registers to clobber. Instead, a path that never runs keeps as many values live
 /// as the kernel's cap has room for. The host reads the resulting count back from the driver.
 template <int Registers, int, int, class Probe>

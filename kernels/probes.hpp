@@ -9,38 +9,56 @@
 #include "census.hpp"
 #include "counter.hpp"
 
-// The kernels. The host reads each one's register counts from its mangled name.
+// The kernels. The host finds each one by its mangled name.
 
 namespace residency {
 
-template <int Vgprs, int Agprs, int Sgprs>
+/// What a probe has compiled in, beside its registers, in the order of the axis table. A kernel's
+/// template arguments end at the last one that is not 0.
+struct CompiledSettings {
+  int barriers = 0;
+};
+
+/// A kernel is given these for its whole life, even if the path that uses them never runs.
+template <int... Amounts> RESIDENCY_STEP void take_settings_if(bool never) {
+  constexpr CompiledSettings settings{Amounts...};
+  if (never) {
+    if constexpr (settings.barriers != 0) {
+      name_barrier<settings.barriers - 1>();
+    }
+  }
+}
+
+template <int Vgprs, int Agprs, int Sgprs, int... Amounts>
 RESIDENCY_KERNEL(Vgprs, Agprs)
 void census(CensusArguments arguments) {
+  take_settings_if<Amounts...>(arguments.arena == nullptr);
   if (GpuWave::is_first_lane()) {
     run_under_pressure<Vgprs, Agprs, Sgprs>([&] { run_census(GpuWave{}, arguments); });
   }
 }
 
-template <int Vgprs, int Agprs, int Sgprs>
+template <int Vgprs, int Agprs, int Sgprs, int... Amounts>
 RESIDENCY_KERNEL(Vgprs, Agprs)
 void counter(CounterArguments arguments) {
+  take_settings_if<Amounts...>(arguments.totals == nullptr);
   if (GpuWave::is_first_lane()) {
     run_under_pressure<Vgprs, Agprs, Sgprs>([&] { run_counter(GpuWave{}, arguments); });
   }
 }
 
 /// Naming a kernel in host code makes the compiler emit it.
-template <int Vgprs, int Agprs, int Sgprs> void emit_rung() {
-  static_cast<void>(&census<Vgprs, Agprs, Sgprs>);
-  static_cast<void>(&counter<Vgprs, Agprs, Sgprs>);
+template <int Vgprs, int Agprs, int Sgprs, int... Amounts> void emit_rung() {
+  static_cast<void>(&census<Vgprs, Agprs, Sgprs, Amounts...>);
+  static_cast<void>(&counter<Vgprs, Agprs, Sgprs, Amounts...>);
 }
 
 } // namespace residency
 
 // hipRTC compiles no host code, so it is given explicit instantiations.
-#define RESIDENCY_INSTANTIATE(vgprs, agprs, sgprs)                                                 \
-  template __attribute__((global)) void census<vgprs, agprs, sgprs>(CensusArguments);              \
-  template __attribute__((global)) void counter<vgprs, agprs, sgprs>(CounterArguments);
+#define RESIDENCY_INSTANTIATE(...)                                                                 \
+  template __attribute__((global)) void census<__VA_ARGS__>(CensusArguments);                      \
+  template __attribute__((global)) void counter<__VA_ARGS__>(CounterArguments);
 
 /// The floor that a point's cost is compared with.
 // NOLINTNEXTLINE(misc-definitions-in-headers): each code object includes this once.

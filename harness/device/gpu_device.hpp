@@ -7,7 +7,7 @@
 
 #include <cstddef>
 #include <map>
-#include <tuple>
+#include <utility>
 
 namespace residency::device {
 
@@ -54,10 +54,12 @@ public:
 
   Request resolve(const Request &request) override {
     Request resolved = within_ranges(m_info, request);
-    const Kernel &registers = loaded(resolved).registers;
-    resolved.kernel.vgprs = registers.vgprs;
-    resolved.kernel.agprs = registers.agprs;
-    resolved.kernel.sgprs = registers.sgprs;
+    const Kernel &built = loaded(resolved).built;
+    for (const Axis &axis : all_axes) {
+      if (axis.is_compiled_in) {
+        resolved.kernel.*axis.amount = built.*axis.amount;
+      }
+    }
     return resolved;
   }
 
@@ -119,14 +121,13 @@ private:
   };
   struct Loaded {
     typename Api::Function function;
-    Kernel registers;
+    Kernel built;
     int max_block;
   };
-  using Key = std::tuple<Probe, int, int, int, int, Mode>;
+  using Key = std::pair<Probe, Kernel>;
 
   static Key key_of(const Request &request) {
-    const Kernel &kernel = request.kernel;
-    return {request.probe, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.barriers, kernel.mode};
+    return {request.probe, compiled_part_of(request.kernel)};
   }
 
   /// A refusal comes up again when its point is measured, and is recorded then.
@@ -142,24 +143,21 @@ private:
       return found->second;
     }
     const ProbeBinary binary = m_probes->find(request);
-    Loaded probe{m_runtime.function(*binary.image, binary.symbol.c_str()), binary.registers,
+    Loaded probe{m_runtime.function(*binary.image, binary.symbol.c_str()), binary.built,
                  binary.max_block};
-    m_runtime.api().set_up(probe.function, m_info, probe.registers, probe.max_block);
+    m_runtime.api().set_up(probe.function, m_info, probe.built, probe.max_block);
     m_info.software.compiler = m_probes->compilers();
     // A resolved request must find this same probe.
-    m_loaded.emplace(key_of({request.probe, probe.registers}), probe);
+    m_loaded.emplace(key_of({request.probe, probe.built}), probe);
     return m_loaded.emplace(key_of(request), probe).first->second;
   }
 
-  /// A function keeps its preference, so a point with none must undo the last point's.
+  /// A function keeps its settings, so a point with none must undo the last point's.
   const Loaded &configured(const Request &request) {
     const Loaded &probe = loaded(request);
-    const int wanted = request.kernel.carveout_percent;
-    int &current = m_carveouts.try_emplace(probe.function, no_carveout).first->second;
-    if (current != wanted) {
-      m_runtime.api().prefer_carveout(probe.function, wanted);
-      current = wanted;
-    }
+    Kernel &last = m_last_kernels[probe.function];
+    m_runtime.api().configure(probe.function, last, request.kernel);
+    last = request.kernel;
     return probe;
   }
 
@@ -207,7 +205,7 @@ private:
   CensusHost m_census;
   typename Api::Function m_empty{};
   std::map<Key, Loaded> m_loaded;
-  std::map<typename Api::Function, int> m_carveouts;
+  std::map<typename Api::Function, Kernel> m_last_kernels;
 };
 
 } // namespace residency::device

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace residency::device {
 
@@ -13,7 +14,7 @@ namespace residency::device {
 struct ProbeBinary {
   const std::string *image = nullptr;
   std::string symbol;
-  Kernel registers; ///< As read back from the image, where that is possible.
+  Kernel built; ///< Its compiled part, as read back from the image where that is possible.
   int max_block = 0;
 };
 
@@ -28,7 +29,7 @@ public:
   /// Builds in one go whatever these requests lack. They have been through within_ranges().
   virtual void prepare(std::span<const Request> /*requests*/) {}
 
-  /// The nearest probe with at least the request's registers. Throws PointRefused.
+  /// The nearest probe with at least the request's compiled part. Throws PointRefused.
   virtual ProbeBinary find(const Request &request) = 0;
 
   /// The compilers of the probes found so far.
@@ -41,7 +42,8 @@ std::unique_ptr<ProbeStore> nvidia_probes(int major, int minor);
 
 std::optional<std::string> built_in_image(std::string_view name);
 
-/// The mangled name of a kernel in kernels/probes.hpp.
+/// The template arguments of a kernel in kernels/probes.hpp, and its mangled name.
+std::vector<int> probe_arguments(const Kernel &kernel);
 std::string probe_symbol(Probe probe, const Kernel &kernel);
 
 } // namespace residency::device

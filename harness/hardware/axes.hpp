@@ -31,11 +31,14 @@ struct Axis {
   AxisWords amd;
   std::optional<AxisWords> nvidia{}; ///< Where NVIDIA has words of its own.
   std::string_view help;
+  std::string_view phrase{}; ///< With {} for a value, where a count of its unit would not do.
   int least = 0;
   int most = 0;
   int unset = 0; ///< Its value in a request that does not name it.
   bool (*is_on)(std::string_view target) = nullptr; ///< For a setting.
-  bool is_switch = false;       ///< True or false in JSON, and an option with no value.
+  bool is_compiled_in =
+      false;              ///< Each value needs a probe of its own. The others are set at launch.
+  bool is_switch = false; ///< True or false in JSON, and an option with no value.
   bool is_swept_finely = false; ///< Suites give it many values, so points seldom share one.
   int step_multiple = 1;        ///< Occupancy steps only after multiples of this.
 
@@ -90,17 +93,20 @@ inline constexpr auto all_axes = std::to_array<Axis>({
      .nvidia = AxisWords{"registers", "registers per thread", "register"},
      .help = "VGPRs, without AGPRs; on NVIDIA, registers per thread",
      .most = max_register_count,
+     .is_compiled_in = true,
      .is_swept_finely = true,
      .amount = &Kernel::vgprs},
     {.key = "agprs",
      .amd = {"agprs", "AGPRs", "AGPR"},
      .help = "AGPRs",
      .most = max_register_count,
+     .is_compiled_in = true,
      .amount = &Kernel::agprs},
     {.key = "sgprs",
      .amd = {"sgprs", "SGPRs", "SGPR"},
      .help = "SGPRs, with the extras",
      .most = max_register_count,
+     .is_compiled_in = true,
      .amount = &Kernel::sgprs},
     {.key = "lds",
      .amd = {"lds", "bytes of LDS per block", "LDS byte"},
@@ -116,11 +122,13 @@ inline constexpr auto all_axes = std::to_array<Axis>({
      .help = "Named barriers per block, on NVIDIA",
      .most = 16,
      .is_on = [](std::string_view target) { return sm_number(target) != 0; },
+     .is_compiled_in = true,
      .amount = &Kernel::barriers},
     {.key = "carveout",
      .kind = AxisKind::setting,
      .amd = {"carveout", "carve-out in percent", "percent"},
      .help = "The preferred carve-out, in percent of the most shared memory, from sm_70",
+     .phrase = "a carve-out of {}%",
      .most = 100,
      .unset = no_carveout,
      .is_on = [](std::string_view target) { return sm_number(target) >= 70; },
@@ -198,6 +206,17 @@ constexpr Kernel without_pressure(Kernel kernel) {
     kernel.*axis->amount = 0;
   }
   return kernel;
+}
+
+/// What decides which probe a kernel needs.
+constexpr Kernel compiled_part_of(const Kernel &kernel) {
+  Kernel part{.mode = kernel.mode};
+  for (const Axis &axis : all_axes) {
+    if (axis.is_compiled_in) {
+      part.*axis.amount = kernel.*axis.amount;
+    }
+  }
+  return part;
 }
 
 inline bool has_settings(const Request &request) {

@@ -68,6 +68,6 @@ class Settings(Case):
 
     @unittest.skipUnless((KERNELS / "sm_90.cubin").exists(), "needs the CUDA back end")
     def test_each_probe_takes_the_barriers_that_it_is_named_for(self):
-        probes = self.json("inspect --kernel census_with_barriers", KERNELS / "sm_90.cubin")["kernels"]
-        self.assertCountEqual([(probe["name"].split("<")[1].split(">")[0], probe["barriers"], probe["vgprs"], probe["scratch"])
+        probes = self.json("inspect --kernel census<24,.0,.0,.[1-9]", KERNELS / "sm_90.cubin")["kernels"]
+        self.assertCountEqual([(probe["name"].split(", ")[3].split(">")[0], probe["barriers"], probe["vgprs"], probe["scratch"])
                                for probe in probes], [(str(count), count, 24, 0) for count in range(1, 17)])

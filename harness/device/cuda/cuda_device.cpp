@@ -88,10 +88,12 @@ struct CudaApi {
           info.identity.advertised.lds_per_block);
   }
 
-  void prefer_carveout(Function function, int percent) const {
+  void configure(Function function, const Kernel &last, const Kernel &next) const {
     static_assert(no_carveout == CU_SHAREDMEM_CARVEOUT_DEFAULT);
-    check(*this, set_function_attribute, function,
-          CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent);
+    if (next.carveout_percent != last.carveout_percent) {
+      check(*this, set_function_attribute, function,
+            CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, next.carveout_percent);
+    }
   }
 };
 

@@ -1,31 +1,50 @@
 #include "binary/nvidia/cubin.hpp"
 #include "device/embedded.hpp"
 #include "device/probe_store.hpp"
+#include "hardware/axes.hpp"
 
 #include <map>
 
 namespace residency::device {
 namespace {
 
+/// A probe with a setting stands in only for a kernel that has that setting too.
+bool covers(const Kernel &rung, const Kernel &wanted) {
+  return std::ranges::all_of(all_axes, [&](const Axis &axis) {
+    if (!axis.is_compiled_in) {
+      return true;
+    }
+    const int has = rung.*axis.amount;
+    const int needs = wanted.*axis.amount;
+    return has >= needs && (has == 0) == (needs == 0);
+  });
+}
+
+/// Nothing is compiled at run time here, so a probe is one of the cubin's.
 class NvidiaProbes final : public ProbeStore {
 public:
   explicit NvidiaProbes(std::string image) : m_image(std::move(image)) {
     for (const binary::ScannedKernel &kernel :
          binary::read_cubin(binary::ElfFile{m_image}).kernels) {
-      m_kernels.emplace(kernel.symbol, kernel.footprint.stated);
+      const Kernel built = compiled_part_of(kernel.footprint.stated);
+      if (kernel.symbol.find("census") != std::string::npos) {
+        m_symbols[Probe::census].emplace(built, kernel.symbol);
+      } else if (kernel.symbol.find("counter") != std::string::npos) {
+        m_symbols[Probe::counter].emplace(built, kernel.symbol);
+      }
     }
   }
 
   ProbeBinary find(const Request &request) override {
-    if (request.kernel.barriers != 0) {
-      return find_with_barriers(request);
-    }
-    for (Kernel rung{.vgprs = request.kernel.vgprs}; rung.vgprs <= max_probe_vgprs; ++rung.vgprs) {
-      if (std::string symbol = probe_symbol(request.probe, rung); m_kernels.contains(symbol)) {
-        return {&m_image, std::move(symbol), rung, max_block_threads};
+    for (const auto &[built, symbol] : m_symbols[request.probe]) {
+      if (covers(built, request.kernel)) {
+        return {&m_image, symbol, built, max_block_threads};
       }
     }
-    throw PointRefused(Status::unavailable, "no probe has that many registers");
+    throw PointRefused(Status::unavailable,
+                       text("no probe has that much: on NVIDIA, those with a setting compiled in "
+                            "have only that one, and {} registers",
+                            least_nvidia_registers));
   }
 
   [[nodiscard]] std::string compilers() const override {
@@ -33,24 +52,8 @@ public:
   }
 
 private:
-  ProbeBinary find_with_barriers(const Request &request) {
-    const Kernel rung{.vgprs = least_nvidia_registers, .barriers = request.kernel.barriers};
-    if (request.probe != Probe::census || request.kernel.vgprs > rung.vgprs) {
-      throw PointRefused(Status::unavailable,
-                         text("only the census with {} registers has named barriers", rung.vgprs));
-    }
-    std::string symbol =
-        text("_ZN9residency20census_with_barriersILi{}EEEvNS_15CensusArgumentsE", rung.barriers);
-    const auto found = m_kernels.find(symbol);
-    if (found == m_kernels.end() || found->second.barriers != rung.barriers) {
-      throw PointRefused(Status::unavailable,
-                         "the compiler gave no probe exactly that many barriers");
-    }
-    return {&m_image, std::move(symbol), rung, max_block_threads};
-  }
-
   std::string m_image;
-  std::map<std::string, Kernel> m_kernels; ///< By symbol, as the cubin describes them.
+  std::map<Probe, std::map<Kernel, std::string>> m_symbols; ///< By what the cubin says they have.
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "device/embedded.hpp"
 #include "device/hip/hiprtc.hpp"
 #include "device/probe_store.hpp"
+#include "hardware/axes.hpp"
 #include "util/error.hpp"
 #include "util/rounding.hpp"
 
@@ -47,9 +48,9 @@ public:
       throw PointRefused(Status::unavailable,
                          "the compiler gave the probe scratch, static LDS or another mode");
     }
-    Kernel registers = as_allocated(rung, descriptor, m_isa);
-    registers.mode = rung.mode;
-    return {image, symbol, registers, kernel.metadata.max_block};
+    Kernel built = as_allocated(rung, descriptor, m_isa);
+    built.mode = rung.mode;
+    return {image, symbol, built, kernel.metadata.max_block};
   }
 
   [[nodiscard]] std::string compilers() const override { return joined(m_compilers, "; "); }
@@ -62,11 +63,10 @@ private:
   /// The largest counts that give the same descriptor, which is how the ladders are spaced.
   [[nodiscard]] Kernel rung_for(const Kernel &wanted) const {
     const int granule = m_isa.descriptor_vgpr_granule(wave_size_of(wanted.mode));
-    Kernel rung{
-        .vgprs = round_up(wanted.vgprs, granule),
-        .agprs = round_up(wanted.agprs, granule),
-        .sgprs = std::min(round_up(wanted.sgprs, m_isa.probe_sgpr_step()), m_isa.max_probe_sgprs()),
-        .mode = wanted.mode};
+    Kernel rung = compiled_part_of(wanted);
+    rung.vgprs = round_up(wanted.vgprs, granule);
+    rung.agprs = round_up(wanted.agprs, granule);
+    rung.sgprs = std::min(round_up(wanted.sgprs, m_isa.probe_sgpr_step()), m_isa.max_probe_sgprs());
     if (m_isa.agpr_file() == AgprFile::unified && wanted.agprs > 0) {
       rung.vgprs = first_agpr_after(wanted.vgprs);
       rung.agprs =

@@ -65,8 +65,8 @@ struct HipApi {
   static void set_up(Function /*function*/, const DeviceInfo & /*info*/, Kernel & /*registers*/,
                      int & /*max_block*/) {}
 
-  /// No AMD target has a carve-out, so no request that gets this far has one.
-  static void prefer_carveout(Function /*function*/, int /*percent*/) {}
+  /// HIP takes no setting at launch.
+  static void configure(Function /*function*/, const Kernel & /*last*/, const Kernel & /*next*/) {}
 };
 
 } // namespace residency::device

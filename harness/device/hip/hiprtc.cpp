@@ -3,6 +3,7 @@
 #include "binary/amd/code_object.hpp"
 #include "device/embedded.hpp"
 #include "device/hip/hip_api.hpp"
+#include "device/probe_store.hpp"
 #include "util/checksum.hpp"
 #include "util/files.hpp"
 #include "util/output.hpp"
@@ -57,7 +58,7 @@ HiprtcApi load_hiprtc() {
 std::string source_for(std::span<const Kernel> rungs) {
   std::string source = "#include \"probes.hpp\"\nnamespace residency {\n";
   for (const Kernel &rung : rungs) {
-    source += text("RESIDENCY_INSTANTIATE({}, {}, {})\n", rung.vgprs, rung.agprs, rung.sgprs);
+    source += text("RESIDENCY_INSTANTIATE({})\n", joined(probe_arguments(rung)));
   }
   return source + "}\n";
 }

@@ -109,8 +109,8 @@ std::string request_text(const Request &request, Vendor vendor) {
     const bool is_unknown = &axis == streams_axis && request.probe == Probe::trace;
     if (axis.kind != AxisKind::mode && axis.is_set_in(request) && !is_unknown) {
       const int value = axis.of(request);
-      parts.push_back(&axis == carveout_axis ? text("a carve-out of {}%", value)
-                                             : counted(value, axis.words(vendor).unit));
+      parts.push_back(axis.phrase.empty() ? counted(value, axis.words(vendor).unit)
+                                          : text(fmt::runtime(axis.phrase), value));
     }
   }
   if (request.kernel.mode != Mode{}) {
