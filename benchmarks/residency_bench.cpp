@@ -6,6 +6,7 @@
 #include "hardware/axes.hpp"
 #include "measure/measurer.hpp"
 #include "measure/suites.hpp"
+#include "report/text/descriptions.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -24,7 +25,12 @@ std::string benchmark_name(std::string_view suite, const Request &request) {
       name += text("/{}:{}", axis.key, axis.of(request));
     }
   }
-
+  if (request.grid != 0) {
+    name += text("/grid:{}", request.grid);
+  }
+  if (request.beside) {
+    name += "/beside:" + report::kernel_as_typed(*request.beside, Vendor::amd);
+  }
   return name;
 }
 
@@ -38,18 +44,25 @@ void run_point(benchmark::State &state, measure::Measurer &measurer, const analy
     state.SkipWithError(text("{}: {}", name_of(point.status()), point.reason()).c_str());
     return;
   }
-  const int block_waves = waves_per_block(measurer.identity(), point.request.kernel);
-  const auto count = [&](const std::string &prefix, double blocks_per_cu) {
+  const auto count = [&](const std::string &prefix, const Kernel &kernel, double blocks_per_cu) {
     // With repetitions, a zero would make a coefficient of variation of NaN, which is not JSON.
     if (blocks_per_cu > 0) {
       state.counters[prefix + "blocks_per_cu"] = blocks_per_cu;
-      state.counters[prefix + "waves_per_cu"] = blocks_per_cu * block_waves;
+      state.counters[prefix + "waves_per_cu"] =
+          blocks_per_cu * waves_per_block(measurer.identity(), kernel);
     }
   };
-  count("", judge.mean_blocks_per_cu(point));
-  if (const auto claim = judge.claim(calculators::the_model(), point.request)) {
-    count("model_", judge.mean_blocks_per_cu(
-                        point.request, judge.device_waves(point.request, claim->blocks_per_cu)));
+  const Request &ran = point.request;
+  const std::optional<Occupancy> model = judge.model_of(point);
+  if (const BesideCount *beside = point.beside()) {
+    const Request second = ran.second();
+    count("", ran.kernel, 1.0 * point.blocks() / cus_in(measurer.identity(), ran.kernel.mode));
+    count("beside_", second.kernel, judge.mean_blocks_per_cu(second, beside->waves));
+    count("model_beside_", second.kernel, model ? model->blocks_per_cu : 0);
+  } else {
+    const long long model_waves = model ? judge.device_waves(ran, model->blocks_per_cu) : 0;
+    count("", ran.kernel, judge.mean_blocks_per_cu(point));
+    count("model_", ran.kernel, judge.mean_blocks_per_cu(ran, model_waves));
   }
   if (measurer.info().origin == Origin::simulated) {
     state.SetLabel("simulated");

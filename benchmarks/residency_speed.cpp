@@ -160,6 +160,13 @@ cli::Exit run(std::span<char *> arguments) {
   add("empty_launch_4_streams_s", "empty launch and synchronise on 4 streams", empty_4_s);
   add("slowest_point_4_streams_s", "slowest point of classic on 4 streams", slowest_4_s,
       ratio(slowest_4_s, empty_4_s));
+  const std::vector<Request> sharing = requests_of(measure::suite_named("sharing"), device->info());
+  measure::Measurer fresh{*device, choice.settings}; // It has yet to count any first kernel.
+  const double empty_2_s = time_empty(2);
+  const double sharing_s =
+      time_suite(fresh, sharing, 1).seconds / static_cast<double>(sharing.size());
+  add("empty_launch_2_streams_s", "empty launch and synchronise on 2 streams", empty_2_s);
+  add("sharing_point_s", "mean point of sharing", sharing_s, ratio(sharing_s, empty_2_s));
   print(command.wants_json() ? indented_json(times)
                              : text("{} ({}), {}\n\n{}", identity.name, identity.target,
                                     name_of(device->info().origin), table.plain()));

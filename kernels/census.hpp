@@ -10,6 +10,10 @@
 // others. No counted wave leaves before the count is closed, and no wave is counted after it, so
 // the count cannot be too high. The host checks that it is not too low.
 //
+// Two kernels share one census. The first has a grid that fits, and its last wave to arrive tells
+// the host, which only then launches the second. Some waves of the first may depart at that moment,
+// to leave gaps. They take no ticket, so they are never counted.
+//
 // Waits are counted in polls, because clocks differ on every generation and stand still on
 // emulators. Each has a limit, so that a killed host leaves no GPU spinning.
 //
@@ -17,6 +21,9 @@
 // interleave them.
 
 namespace residency {
+
+/// A departing wave's. It has no record, and is not late.
+constexpr Word no_ticket = closed_bit - 1;
 
 struct CensusState {
   Word ticket = 0;
@@ -59,6 +66,18 @@ RESIDENCY_STEP bool census_is_quiet(const CensusArguments &arguments, CensusStat
   return state.quiet_polls >= arguments.quiet_polls;
 }
 
+template <class Wave>
+RESIDENCY_STEP bool census_may_leave(const CensusArguments &arguments, CensusState &state) {
+  Arena &arena = *arguments.arena;
+  if (state.ticket == 0) {
+    return census_is_quiet<Wave>(arguments, state);
+  }
+  if (state.ticket == no_ticket) {
+    return Wave::load(&arena.arrivals[arguments.epoch % 2].value) >= arguments.waves_to_seat;
+  }
+  return Wave::load(&arena.release[state.ticket % release_lines].value) == arguments.epoch;
+}
+
 template <class Wave> RESIDENCY_STEP void census_close(const CensusArguments &arguments) {
   Arena &arena = *arguments.arena;
   const Word counted = Wave::fetch_add(&arena.arrivals[arguments.epoch % 2].value, closed_bit);
@@ -73,16 +92,24 @@ template <class Wave> RESIDENCY_STEP void census_close(const CensusArguments &ar
 
 } // namespace steps
 
-/// Returns whether the wave was counted. A late wave must exit at once.
+/// Returns whether the wave must wait. A late wave must exit at once.
 template <class Wave>
 RESIDENCY_STEP bool census_arrive(const Wave &wave, const CensusArguments &arguments,
                                   CensusState &state) {
+  state.polls_left = arguments.poll_limit;
+  if (arguments.first_departing_wave != 0 &&
+      wave.index_in_block() >= arguments.first_departing_wave) {
+    state.ticket = no_ticket;
+    return true;
+  }
   state.ticket = Wave::fetch_add(&arguments.arena->arrivals[arguments.epoch % 2].value, 1);
   if (state.ticket < max_records) {
+    if (state.ticket + 1 == arguments.waves_to_seat) {
+      Wave::store_host(&arguments.mailbox->seated_epoch, arguments.epoch);
+    }
     state.record = {wave.block(), arguments.stream, wave.index_in_block(), 0, 0, wave.id(), 0};
     arguments.arena->details[state.ticket] = steps::detail_of(wave);
   }
-  state.polls_left = arguments.poll_limit;
   return (state.ticket & closed_bit) == 0;
 }
 
@@ -91,10 +118,7 @@ template <class Wave>
 RESIDENCY_STEP bool census_poll(const Wave &wave, const CensusArguments &arguments,
                                 CensusState &state) {
   const bool is_closer = state.ticket == 0;
-  const bool may_leave =
-      is_closer ? steps::census_is_quiet<Wave>(arguments, state)
-                : Wave::load(&arguments.arena->release[state.ticket % release_lines].value) ==
-                      arguments.epoch;
+  const bool may_leave = steps::census_may_leave<Wave>(arguments, state);
   if (!may_leave && --state.polls_left != 0) {
     return true;
   }

@@ -78,6 +78,7 @@ struct Arena {
 /// Host memory. Only loads and stores touch it: PCIe may silently drop any other atomic.
 struct Mailbox {
   Word armed_epoch;
+  Word seated_epoch; ///< The first of two kernels is wholly resident.
   Word counted_waves;
   Word closed_epoch;
 };
@@ -89,6 +90,10 @@ struct CensusArguments {
   Word quiet_polls;
   Word poll_limit;
   Word stream;
+
+  // Both are 0 but for the first of two kernels.
+  Word waves_to_seat;        ///< All its waves that stay.
+  Word first_departing_wave; ///< In each block, this wave and those after it leave uncounted.
 };
 
 struct CounterArguments {
@@ -96,6 +101,6 @@ struct CounterArguments {
   Word sleeps;
 };
 
-static_assert(sizeof(WaveRecord) == 16 && sizeof(CensusArguments) == 32);
+static_assert(sizeof(WaveRecord) == 16 && sizeof(CensusArguments) == 40);
 
 } // namespace residency

@@ -8,6 +8,7 @@
 //   FAKE_HIP_LOG      a file that gets a line for each call
 //   FAKE_HIP_MAJOR    the version to answer as (default: 6)
 //   FAKE_HIP_QUEUES   the queues that the hardware runs at once (default: 24)
+//   GPU_MAX_HW_QUEUES the queues that streams share (default: 4)
 //   FAKE_HIP_BAD_IDS  if set, the ID registers do not tell slots apart
 //
 // It miscounts CUs under HSA_COOP_CU_COUNT and ROC_GLOBAL_CU_MASK as ROCr and CLR do.
@@ -86,6 +87,7 @@ struct Runtime {
 
   device::SimLaunch queued;
   std::set<hipStream_t> queued_streams;
+  bool first_is_seated = false; ///< Its census is under way, and waits for a second kernel.
   std::vector<CensusArguments> census_arguments;
   std::vector<CounterArguments> counter_arguments;
 
@@ -149,12 +151,12 @@ int reported_cus(const Runtime &state, const Chip &chip) {
   return is_cooperative ? round_down(chip.cus, 8) - 8 : chip.cus;
 }
 
-constexpr int shared_queues = 4;
+int shared_queues() { return number_in("GPU_MAX_HW_QUEUES", 4); }
 
 hipStream_t add_stream(Runtime &state, const std::vector<bool> &cu_mask) {
   state.streams.push_back({cu_mask});
   const int streams = static_cast<int>(state.streams.size());
-  const int queues = cu_mask.empty() ? std::min(streams, shared_queues) : streams;
+  const int queues = cu_mask.empty() ? std::min(streams, shared_queues()) : streams;
   require(queues < number_in("FAKE_HIP_QUEUES", 24), "leave a hardware queue for the runtime");
   std::set<int> dies;
   for (int bit = 0; std::cmp_less(bit, cu_mask.size()); ++bit) {
@@ -167,13 +169,31 @@ hipStream_t add_stream(Runtime &state, const std::vector<bool> &cu_mask) {
   return &state.streams.back();
 }
 
+void start_census(Runtime &state, device::Simulator &simulator) {
+  const CensusArguments &first = state.census_arguments.front();
+  if (first.waves_to_seat == 0) {
+    simulator.census(state.queued, state.census_arguments);
+    return;
+  }
+  require(state.census_arguments.size() == 1,
+          "the second kernel waits until the first is resident");
+  simulator.seat_first(state.queued, first);
+  state.first_is_seated = first.mailbox->seated_epoch == first.epoch;
+}
+
 void run_queued(Runtime &state) {
   device::Simulator &simulator = state.devices.at(state.current);
   try {
-    if (!state.census_arguments.empty()) {
+    if (std::exchange(state.first_is_seated, false)) {
+      require(state.census_arguments.size() == 2, "the first kernel waits for a second");
+      simulator.census_beside(state.queued, state.census_arguments.back());
+    } else if (!state.census_arguments.empty()) {
       ++state.probe_runs;
       if (!state.has_fault("silent")) {
-        simulator.census(state.queued, state.census_arguments);
+        start_census(state, simulator);
+      }
+      if (state.first_is_seated) {
+        return;
       }
     } else if (!state.counter_arguments.empty()) {
       ++state.probe_runs;
@@ -358,7 +378,6 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
           "launch in one dimension on a stream");
   return call(__func__, [&](Runtime &state) {
     state.queued_streams.insert(stream);
-    const int streams = static_cast<int>(state.queued_streams.size());
     const bool is_masked = !stream->cu_mask.empty();
     const binary::Descriptor &descriptor = function->descriptor;
     state.queued = {{.block = static_cast<int>(block),
@@ -367,7 +386,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
                      .lds_bytes = static_cast<int>(lds_bytes),
                      .mode = descriptor.mode},
                     static_cast<int>(grid),
-                    is_masked ? streams : std::min(streams, shared_queues),
+                    is_masked ? max_streams : shared_queues(),
                     is_masked ? stream->cu_mask : state.global_mask};
     if (function->name.find("census") != std::string::npos) {
       state.census_arguments.push_back(*static_cast<CensusArguments *>(arguments[0]));

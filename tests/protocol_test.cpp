@@ -200,7 +200,8 @@ TEST(protocol, a_slow_device_gives_the_right_count_or_none) {
 TEST(protocol, the_tally_finds_partial_and_split_blocks_and_garbage) {
   const auto tally_of = [](const std::vector<WaveRecord> &records) {
     const WaveDetail detail{};
-    return measure::Tallier{device::nvidia_layout()}.tally({records, {&detail, 1}}, {{}, 8}, 2);
+    return measure::Tallier{device::nvidia_layout()}.tally(
+        {records, {&detail, 1}}, {{.kernel = {.block = 64}}, 8}, {.wave_size = 32});
   };
   const auto wave = [](Word block, Word index, Word sm, Word slot, Word stream = 0,
                        WaveExit exit = WaveExit::released) {

@@ -45,6 +45,15 @@ Kernel plainest_probe_of(const Result &result) {
   return {.vgprs = built_as.base_probe_vgprs(), .sgprs = built_as.base_probe_sgprs()};
 }
 
+Kernel without_plainest(Kernel kernel, const Kernel &plainest) {
+  for (const Axis *axis : pressure_axes) {
+    if (kernel.*axis->amount == plainest.*axis->amount) {
+      kernel.*axis->amount = 0;
+    }
+  }
+  return kernel;
+}
+
 /// The one way in which points are matched. The plainest probe is the same point on any target,
 /// whatever registers it has there, and a census is the same point as a counter.
 using PointsByKey = std::map<Request, const Point *>;
@@ -54,10 +63,9 @@ PointsByKey points_by_key(const Result &result) {
   PointsByKey points;
   for (const Point &point : result.points) {
     Request key = point.request;
-    for (const Axis *axis : pressure_axes) {
-      if (axis->of(key) == plainest.*axis->amount) {
-        key = axis->with(key, 0);
-      }
+    key.kernel = without_plainest(key.kernel, plainest);
+    if (key.beside) {
+      key.beside->kernel = without_plainest(key.beside->kernel, plainest);
     }
     if (key.probe == Probe::counter) {
       key.probe = Probe::census;
@@ -70,7 +78,7 @@ PointsByKey points_by_key(const Result &result) {
 
 /// What only one of them knows is no difference. The counter's blocks are mostly noise.
 bool outcomes_differ(const Point &before, const Point &after) {
-  if (before.status() != after.status() || before.waves() != after.waves()) {
+  if (before.status() != after.status() || before.all_waves() != after.all_waves()) {
     return true;
   }
   if (before.runtime_blocks_per_cu && after.runtime_blocks_per_cu &&
@@ -100,7 +108,7 @@ struct Keyed {
       sum += value.empty() ? 0 : std::hash<std::string>{}(value);
     }
     for (const auto &[key, point] : points) {
-      sum = (sum * 31) + point->waves();
+      sum = (sum * 31) + point->all_waves();
     }
     return sum;
   }

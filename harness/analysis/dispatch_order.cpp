@@ -203,7 +203,7 @@ DispatchOrder order_of(std::span<const PlacedBlock> blocks, std::span<const Engi
 std::optional<DispatchOrder> order_of(const Point &point, const DeviceIdentity &device) {
   const CensusCount *census = point.census();
   if (census == nullptr || census->places.empty() || !point.is_sound() ||
-      device.vendor != Vendor::amd || point.request.streams != 1 ||
+      device.vendor != Vendor::amd || point.request.all_streams() != 1 ||
       point.request.kernel.mode.cu_mode) {
     return std::nullopt;
   }

@@ -3,6 +3,7 @@
 #include "hardware/catalogue.hpp"
 #include "hardware/targets.hpp"
 #include "model/device_fill.hpp"
+#include "model/sharing.hpp"
 #include "result/chip_as_seen.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -37,6 +38,12 @@ Chip chip_of(const DeviceIdentity &device, Architecture architecture,
     chip.cus_per_engine = known->cus_per_engine;
   }
   return chip;
+}
+
+std::optional<int> first_blocks_of(const Point &point, const DeviceIdentity &device,
+                                   const Settings &settings) {
+  const auto seen = point.request.beside ? evidence_of(point, device, settings) : std::nullopt;
+  return seen ? seen->first_blocks_per_cu : std::nullopt;
 }
 
 } // namespace
@@ -80,6 +87,13 @@ const std::optional<Estimator> &Judge::estimator_for(const calculators::Calculat
 
 std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
                                   const Request &request) const {
+  if (request.beside) {
+    const std::optional<Occupancy> alone = model_of(Request{.kernel = request.kernel});
+    const int grid = fixed_grid(m_settings, request).value_or(Settings::max_grid);
+    const int by_grid = divide_up(grid, cus_in(m_device, request.kernel.mode));
+    return alone ? claim_beside(calculator, request, std::min(alone->blocks_per_cu, by_grid))
+                 : std::nullopt;
+  }
   const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
   if (!estimate) {
     return std::nullopt;
@@ -96,6 +110,45 @@ std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
   return Claim{static_cast<double>(occupancy.blocks_per_cu), occupancy};
 }
 
+std::optional<Claim> Judge::claim_beside(const calculators::Calculator &calculator,
+                                         const Request &request, int first_blocks) const {
+  const bool are_possible =
+      model_of(Request{.kernel = request.kernel}) && model_of(request.second());
+  const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
+  if (!are_possible || !estimate || !estimate->is_model()) {
+    return std::nullopt;
+  }
+  const Occupancy occupancy = occupancy_beside(
+      estimate->architecture(), first_of(request, first_blocks), request.second().kernel);
+  return Claim{static_cast<double>(occupancy.blocks_per_cu), occupancy};
+}
+
+std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
+                                  const Point &point) const {
+  const std::optional<int> first_blocks = first_blocks_of(point, m_device, m_settings);
+  return first_blocks ? claim_beside(calculator, point.request, *first_blocks)
+                      : claim(calculator, point.request);
+}
+
+std::optional<Occupancy> Judge::model_of(const Point &point) const {
+  const std::optional<Claim> model = claim(calculators::the_model(), point);
+  return model ? model->occupancy : std::nullopt;
+}
+
+std::vector<std::string> Judge::doubts_about(const Point &point) const {
+  const Request &request = point.request;
+  const std::optional<Estimator> &estimate =
+      estimator_for(calculators::the_model(), request.kernel.mode);
+  if (!estimate || !model_of(point)) {
+    return {};
+  }
+  const Architecture &record = estimate->architecture();
+  if (const std::optional<int> first_blocks = first_blocks_of(point, m_device, m_settings)) {
+    return doubts_beside(record, first_of(request, *first_blocks), request.second().kernel);
+  }
+  return record.doubts.empty() ? std::vector<std::string>{} : estimate->doubts(request.kernel);
+}
+
 std::optional<Occupancy> Judge::model_of(const Request &request) const {
   const std::optional<Claim> model = claim(calculators::the_model(), request);
   return model ? model->occupancy : std::nullopt;
@@ -110,7 +163,7 @@ std::optional<Claim> Judge::runtime_claim(const Point &point) {
 
 std::optional<Trial> Judge::trial_of(const Point &point) const {
   const std::optional<Evidence> seen = evidence_of(point, m_device, m_settings);
-  return seen ? std::optional{Trial{*seen, model_of(point.request)}} : std::nullopt;
+  return seen ? std::optional{Trial{*seen, model_of(point)}} : std::nullopt;
 }
 
 std::optional<Verdict> Judge::verdict(const Point &point, const Claim &claim) const {
@@ -123,11 +176,13 @@ long long Judge::device_waves(const Request &request, double blocks_per_cu) cons
 }
 
 long long Judge::comparable_waves(const Point &point, double blocks_per_cu) const {
-  if (point.trace() == nullptr) {
-    return device_waves(point.request, blocks_per_cu);
+  if (const TracePeak *trace = point.trace()) {
+    return std::llround(blocks_per_cu * waves_per_block(m_device, point.request.kernel) *
+                        static_cast<double>(trace->cus.size()));
   }
-  return std::llround(blocks_per_cu * waves_per_block(m_device, point.request.kernel) *
-                      static_cast<double>(point.trace()->cus.size()));
+  const auto seen = point.request.beside ? evidence_of(point, m_device, m_settings) : std::nullopt;
+  return seen ? std::llround(blocks_per_cu * seen->waves_per_block * seen->cus)
+              : device_waves(point.request, blocks_per_cu);
 }
 
 std::string Judge::limiter_text(const Request &request, const Occupancy &occupancy,

@@ -46,10 +46,18 @@ public:
   [[nodiscard]] const std::optional<GivenConstants> &given_constants() const { return m_given; }
   [[nodiscard]] bool uses_given_constants() const { return m_given && m_given->are_used; }
 
-  /// Nothing if the calculator does not cover the target, or no kernel could be like this.
+  /// Nothing if the calculator does not cover the target, or no kernel could be like this. Only the
+  /// model covers two kernels. Its answer is for the second, beside as many blocks of the first as
+  /// the point had on a CU, or as it expects of the request.
   [[nodiscard]] std::optional<Claim> claim(const calculators::Calculator &calculator,
                                            const Request &request) const;
+  [[nodiscard]] std::optional<Claim> claim(const calculators::Calculator &calculator,
+                                           const Point &point) const;
   [[nodiscard]] std::optional<Occupancy> model_of(const Request &request) const;
+  [[nodiscard]] std::optional<Occupancy> model_of(const Point &point) const;
+
+  /// What the model's answer for this point takes on trust.
+  [[nodiscard]] std::vector<std::string> doubts_about(const Point &point) const;
   [[nodiscard]] static std::optional<Claim> runtime_claim(const Point &point);
 
   /// Each gives nothing if the point cannot judge a claim.
@@ -63,7 +71,7 @@ public:
   /// What an answer for one CU comes to, under the queue limit and the grid.
   [[nodiscard]] long long device_waves(const Request &request, double blocks_per_cu) const;
 
-  /// The same, but over only the CUs that a trace covers.
+  /// The same, but over only the CUs that are judged in a trace, or with two kernels.
   [[nodiscard]] long long comparable_waves(const Point &point, double blocks_per_cu) const;
 
   /// "vgprs", "waves+barriers", or "queue" where the queue limit holds the device below that.
@@ -77,6 +85,8 @@ public:
   }
 
 private:
+  [[nodiscard]] std::optional<Claim> claim_beside(const calculators::Calculator &calculator,
+                                                  const Request &request, int first_blocks) const;
   [[nodiscard]] const std::optional<Estimator> &
   estimator_for(const calculators::Calculator &calculator, Mode mode) const;
 

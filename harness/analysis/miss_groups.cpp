@@ -14,6 +14,7 @@ namespace {
 struct Likeness {
   Verdict verdict = Verdict::wrong;
   bool is_too_high = true;
+  bool has_two_kernels = false;
   std::optional<std::string> cause{};
   std::optional<Resource> limiter{}; ///< The model's first, where there is no cause to go by.
 
@@ -28,12 +29,13 @@ public:
   Likeness likeness_of(const Miss &miss) {
     const std::optional<Trial> &trial = (*m_trials)[miss.point];
     if (miss.verdict != Verdict::wrong || !trial) {
-      return {miss.verdict};
+      return {.verdict = miss.verdict, .has_two_kernels = trial && trial->seen.request.beside};
     }
     const Evidence &seen = trial->seen;
     const double held = seen.blocks_per_cu ? seen.blocks_per_cu->most
                                            : m_judge->mean_blocks_per_cu(seen.request, seen.waves);
     Likeness likeness{.is_too_high = miss.claimed_blocks_per_cu > held,
+                      .has_two_kernels = seen.request.beside.has_value(),
                       .cause = cause_of(*trial, miss.claimed_blocks_per_cu)};
     if (!likeness.cause && trial->model) {
       likeness.limiter = trial->model->limiters().front();
@@ -46,7 +48,7 @@ private:
     if (counter_reached_it_with_more_streams(trial.seen, claimed)) {
       return "the counter under-filled: with more streams, the same kernel reached this answer";
     }
-    if (!trial.model) {
+    if (!trial.model || trial.seen.request.beside) {
       return std::nullopt;
     }
     if (claimed == trial.model->blocks_per_cu) {
@@ -104,7 +106,7 @@ private:
     std::vector<Answered> agreeing;
     for (std::size_t point = 0; point < m_trials->size(); ++point) {
       const std::optional<Trial> &trial = (*m_trials)[point];
-      if (!trial || !trial->model) {
+      if (!trial || !trial->model || trial->seen.request.beside) {
         continue;
       }
       if (const std::optional<Claim> claim = m_entrant->claim_for(point)) {
@@ -154,7 +156,8 @@ std::vector<MissGroup> group_misses(const Entrant &entrant, const Score &score,
   for (auto &[likeness, misses] : alike) {
     groups.push_back({.entrant = entrant.name,
                       .verdict = likeness.verdict,
-                      .symptom = symptom_of(likeness, judge.device()),
+                      .symptom = (likeness.has_two_kernels ? "with two kernels, " : "") +
+                                 symptom_of(likeness, judge.device()),
                       .cause = likeness.cause,
                       .misses = std::move(misses)});
   }

@@ -57,7 +57,26 @@ std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &
   return steps;
 }
 
+/// The blocks that the fullest CU is dealt.
+int most_first_blocks(const PredictQuestion &question, const std::optional<DeviceTotal> &device) {
+  if (!question.first_grid) {
+    return max_block_threads;
+  }
+  if (!device) {
+    throw InputError(
+        text("--grid needs a device, such as mi300x: {} has no number of CUs", question.chip.name));
+  }
+  return divide_up(*question.first_grid, device->on_these_streams.cus);
+}
+
 } // namespace
+
+PredictQuestion about(PredictQuestion question, const Request &request) {
+  question.kernel = request.kernel;
+  question.streams = request.streams;
+  question.beside = request.beside;
+  return question;
+}
 
 PredictAnswer answer_to(const PredictQuestion &question) {
   const calculators::Calculator &calculator = *question.calculator;
@@ -98,6 +117,13 @@ PredictAnswer answer_to(const PredictQuestion &question) {
   }
   if (question.chip.cus != 0) {
     answer.device = total_of(question, occupancy);
+  }
+  if (question.beside) {
+    if (!estimate->is_model()) {
+      throw InputError(text("{} has no answer for two kernels", calculator.name));
+    }
+    answer.beside = answer_beside(*estimate, {.kernel = kernel, .beside = question.beside},
+                                  most_first_blocks(question, answer.device));
   }
   return answer;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/prediction.hpp"
+#include "analysis/beside_answer.hpp"
 #include "calculators/calculator.hpp"
 #include "model/device_fill.hpp"
 
@@ -19,6 +19,9 @@ struct PredictQuestion {
   std::optional<double> wanted_waves_per_simd{};
   std::optional<int> wanted_blocks_per_cu{};
   bool wants_limits = false;
+  std::optional<Beside> beside{};
+  std::optional<int>
+      first_grid{}; ///< Beside which the second kernel runs. It needs a whole device.
 };
 
 /// The block sizes that were tried, where the question left that open.
@@ -54,7 +57,11 @@ struct PredictAnswer {
   std::optional<int> compiler_waves_per_simd{};
   std::optional<DeviceTotal> device{};
   std::optional<std::vector<Prediction::Step>> ladder{};
+  std::optional<BesideAnswer> beside{};
 };
+
+/// The question with the kernels and streams of `request`.
+PredictQuestion about(PredictQuestion question, const Request &request);
 
 /// Throws InputError if there is no answer.
 PredictAnswer answer_to(const PredictQuestion &question);

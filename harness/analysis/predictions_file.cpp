@@ -111,6 +111,9 @@ private:
       m_sheet->fail(": there is no 'target' column, and the results are from several targets");
     }
     for (std::size_t point = 0; point < result.points.size(); ++point) {
+      if (result.points[point].request.beside) {
+        continue; // A row describes one kernel.
+      }
       PointKey key = key_of(result.device, result.points[point].request);
       const PointKey &first_key = m_first_keys.try_emplace(device, key).first->second;
       for (std::size_t axis = 0; axis < key.size(); ++axis) {
@@ -161,7 +164,7 @@ std::string predictions_template(std::span<const NamedResult> results) {
     std::set<PointKey> &keys = written[device_key_of(device)];
     for (const Point &point : result.points) {
       const PointKey key = key_of(device, point.request);
-      if (point.can_judge() && keys.insert(key).second) {
+      if (point.can_judge() && !point.request.beside && keys.insert(key).second) {
         csv += text("{}{},\n", start, columns.cells(key));
       }
     }

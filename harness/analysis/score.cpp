@@ -14,7 +14,7 @@ Entrant entrant_named(std::string_view name, const Result &result, const Judge &
   const calculators::Calculator &calculator = calculators::calculator_named(name);
   // A judge sets calculators up on first use, so one cannot be asked for claims by two threads.
   const auto claim_for = [&, own_judge = judge](std::size_t point) {
-    return own_judge.claim(calculator, result.points[point].request);
+    return own_judge.claim(calculator, result.points[point]);
   };
   return {std::string{calculator.name}, claim_for, &calculator};
 }

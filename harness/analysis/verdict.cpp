@@ -85,6 +85,68 @@ Verdict verdict_by_total(const Evidence &seen, const Chip &chip, double claimed,
   return is_in_range ? Verdict::placement : Verdict::wrong;
 }
 
+std::optional<Evidence> evidence_beside(const Point &point, const BesideCount &second,
+                                        const DeviceIdentity &device) {
+  const Kernel kernel = point.request.second().kernel;
+  Evidence seen{.request = point.request,
+                .waves_per_block = waves_per_block(device, kernel),
+                .cus = cus_in(device, kernel.mode),
+                .waves = second.waves,
+                .saturated = true};
+  if (second.mixes.empty()) {
+    // Without locations, only a first kernel that can be on every CU alike says what each held.
+    seen.first_blocks_per_cu = point.blocks() / seen.cus;
+    seen.blocks_per_cu = {second.blocks / seen.cus, divide_up(second.blocks, seen.cus)};
+    return point.blocks() % seen.cus == 0 ? std::optional{seen} : std::nullopt;
+  }
+  const Mix &fullest = second.mixes.back();
+  const auto like_it =
+      std::ranges::equal_range(second.mixes, fullest.first_blocks, {}, &Mix::first_blocks);
+  seen.first_blocks_per_cu = fullest.first_blocks;
+  seen.blocks_per_cu = {like_it.front().second_blocks, fullest.second_blocks};
+  seen.cus = 0;
+  seen.waves = 0;
+  for (const Mix &mix : like_it) {
+    seen.cus += mix.cus;
+    seen.waves += mix.cus * mix.second_blocks * seen.waves_per_block;
+  }
+  return seen;
+}
+
+/// Whether the second kernel's queue could have run out before every CU was full.
+bool may_be_held_by_its_queue(const Evidence &seen, const Chip &chip,
+                              const std::optional<Occupancy> &model, double claimed) {
+  const Request second = seen.request.second();
+  // The CUs that held less of the first may have taken as much as the second can have alone.
+  const bool is_on_every_cu = seen.cus >= chip.cus;
+  const double most =
+      is_on_every_cu || !model
+          ? claimed
+          : occupancy_of(in_mode(chip.architecture, second.kernel.mode), second.kernel)
+                .blocks_per_cu;
+  return blocks_on_device(chip, most, seen.waves_per_block, second).without_stalls <
+         most * chip.cus;
+}
+
+Verdict verdict_beside(const Evidence &seen, Span held, const Chip &chip, double claimed,
+                       const std::optional<Occupancy> &model) {
+  if (held.most > claimed) {
+    return Verdict::wrong;
+  }
+  if (held.least == claimed) {
+    return Verdict::exact;
+  }
+  if (may_be_held_by_its_queue(seen, chip, model, claimed)) {
+    return Verdict::lower_bound;
+  }
+  if (held.most == claimed) {
+    return Verdict::unfilled;
+  }
+  const bool is_in_range =
+      model && claimed <= model->blocks_per_cu && held.most >= model->blocks_per_cu_min;
+  return is_in_range ? Verdict::placement : Verdict::wrong;
+}
+
 } // namespace
 
 Evidence shape_of(const Request &request, const DeviceIdentity &device, const Settings &settings) {
@@ -101,6 +163,9 @@ std::optional<Evidence> evidence_of(const Point &point, const DeviceIdentity &de
                                     const Settings &settings) {
   if (!point.can_judge()) {
     return std::nullopt;
+  }
+  if (const BesideCount *second = point.beside()) {
+    return evidence_beside(point, *second, device);
   }
   Evidence seen = shape_of(point.request, device, settings);
   seen.waves = point.waves();
@@ -144,6 +209,9 @@ bool is_held_by_queues(const Evidence &seen, const Chip &chip) {
 
 Verdict verdict_of(const Evidence &seen, const Chip &chip, double claimed_blocks_per_cu,
                    const std::optional<Occupancy> &model) {
+  if (seen.first_blocks_per_cu && seen.blocks_per_cu) {
+    return verdict_beside(seen, *seen.blocks_per_cu, chip, claimed_blocks_per_cu, model);
+  }
   if (seen.waves == 0 && claimed_blocks_per_cu == 0) {
     return Verdict::exact;
   }

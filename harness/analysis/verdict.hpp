@@ -35,6 +35,10 @@ struct Evidence {
   std::optional<int> launched_blocks{}; ///< The most that a fixed grid can have resident at once.
   std::optional<Span> blocks_per_cu{};
   std::optional<Span> waves_per_engine{};
+
+  /// With two kernels, the figures above are of the second, on the CUs that held this many blocks
+  /// of the first, which is the most that any held.
+  std::optional<int> first_blocks_per_cu{};
 };
 
 /// The evidence of a request that is yet to be counted, which gives only its shape.

@@ -39,7 +39,7 @@ struct Options {
 
   /// What is being resumed is not among these, since finishing it replaces it.
   [[nodiscard]] std::vector<std::string> inputs() const {
-    return {device.simulation_file(), plan.like_file(), architecture.path};
+    return {device.simulation_file(), plan.like_file(), plan.second_like_file(), architecture.path};
   }
 };
 
@@ -159,7 +159,8 @@ Exit run_measure(Command &command) {
   command.number("--repeat", settings.repeats, 1, Settings::max_repeats,
                  "Measure each point this many times");
   command.number("--grid", settings.grid, 1, Settings::max_grid,
-                 "Blocks per stream (default: more than fit; 4096 for the counter)");
+                 "Blocks per stream (default: more than fit; 4096 for the counter). With --beside, "
+                 "those of the first kernel (default: as many as fit)");
   command.number("--sleep", settings.counter_sleeps, 0, Settings::max_sleeps,
                  "How many times a counter wave sleeps 8128 clocks (default: 10000)");
   command.flag("--raw", settings.keep_records, "Keep every wave's record and place");
@@ -171,8 +172,8 @@ Exit run_measure(Command &command) {
   // A resumed sweep keeps the points and settings that it was begun with.
   command.exclude("--resume", options_of({AxisKind::launch, AxisKind::pressure, AxisKind::setting,
                                           AxisKind::mode}));
-  command.exclude("--resume", {"--suite", "--probe", "--like", "--repeat", "--grid", "--sleep",
-                               "--raw", "--cu-mask", "--window"});
+  command.exclude("--resume", {"--suite", "--probe", "--like", "--beside", "--repeat", "--grid",
+                               "--sleep", "--raw", "--cu-mask", "--window"});
 
   command.parse();
   if (list) {

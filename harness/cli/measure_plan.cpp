@@ -1,52 +1,13 @@
 #include "cli/measure_plan.hpp"
 
-#include "binary/kernel_lookup.hpp"
 #include "cli/axis_options.hpp"
-#include "cli/shared_options.hpp"
-#include "hardware/targets.hpp"
 #include "measure/suites.hpp"
-#include "model/budget.hpp"
 #include "util/error.hpp"
-#include "util/files.hpp"
 #include "util/text.hpp"
 
 #include <utility>
 
 namespace residency::cli {
-
-namespace {
-
-/// As in a launch, --lds adds to the kernel's static LDS.
-void add_static_lds(int static_bytes, measure::Sweep &sweep) {
-  for (int &bytes : sweep.at(lds_axis)) {
-    bytes += static_bytes;
-    if (bytes > lds_axis->most) {
-      throw InputError(
-          text("--lds and the kernel's own LDS come to over {} bytes", lds_axis->most));
-    }
-  }
-}
-
-Kernel probe_like(const binary::Footprint &footprint, measure::Sweep &sweep) {
-  Kernel probe = footprint.allocated;
-  if (sweep.contains(lds_axis)) {
-    add_static_lds(probe.lds_bytes, sweep);
-  } else if (footprint.dynamic_lds_bytes) {
-    probe.lds_bytes += *footprint.dynamic_lds_bytes;
-  } else {
-    print_aside("The kernel may be launched with dynamic LDS, which the probe lacks. Give its size "
-                "with --lds.\n");
-  }
-  // Probes with barriers have only the fewest registers, and one never limits.
-  if (const int barriers = std::exchange(probe.barriers, 0); barriers > 1) {
-    print_aside(text("The kernel takes {} named barriers, which the probe lacks. --barriers "
-                     "measures their limit.\n",
-                     barriers));
-  }
-  return probe;
-}
-
-} // namespace
 
 void MeasurePlan::declare(Command &command) {
   command.word("--suite", "NAME", m_suite,
@@ -57,15 +18,13 @@ void MeasurePlan::declare(Command &command) {
     if (axis.kind == AxisKind::mode) {
       declare_value(command, axis, m_modes);
     } else {
-      declare_values(command, axis, m_sweep);
+      declare_values(command, axis, m_kernels.sweep);
     }
   }
 
-  command.word("--like", "FILE", m_like_file,
-               "Give the probe the resources of a kernel in this binary");
-  command.word("--kernel", "REGEX", m_like_kernel, "Which kernel of --like");
+  m_kernels.declare_like(command, "Give the probe the resources of a kernel in this binary");
   command.exclude("--like", {"--suite"});
-  command.exclude("--like", options_of({AxisKind::mode}));
+  m_beside.declare(command);
 }
 
 Probe MeasurePlan::probe() const {
@@ -78,54 +37,61 @@ Probe MeasurePlan::probe() const {
 
 std::string MeasurePlan::base_suite() const {
   if (m_suite.empty()) {
-    return m_sweep.empty() && m_like_file.empty() ? "quick" : "";
+    const bool names_a_kernel =
+        !m_kernels.sweep.empty() || !like_file().empty() || m_beside.is_given();
+    return names_a_kernel ? "" : "quick";
   }
   return std::string{measure::suite_named(m_suite).name};
 }
 
 std::string MeasurePlan::suite_name() const {
-  return m_sweep.empty() && m_modes == Request{} ? base_suite() : "";
+  const bool is_changed = !m_kernels.sweep.empty() || m_modes != Request{} || m_beside.is_given();
+  return is_changed ? "" : base_suite();
 }
 
 void MeasurePlan::check() const {
-  static_cast<void>(probe());
   static_cast<void>(base_suite());
-  measure::require_sweep_within_limit(m_sweep);
-  if (m_like_file.empty() && !m_like_kernel.empty()) {
-    throw InputError("--kernel names a kernel in the file that --like gives");
+  m_kernels.check();
+  if (probe() != Probe::census && m_beside.is_given()) {
+    throw InputError("--beside needs the census: the counter cannot hold a kernel in place");
   }
 }
 
 std::vector<Request> MeasurePlan::requests_for(const device::DeviceInfo &device) const {
-  const Mode mode = possible_mode(device);
-  std::vector<Request> bases{{.kernel = {.block = 256}}};
-  measure::Sweep sweep = m_sweep;
-  if (!m_like_file.empty()) {
-    const binary::Footprint footprint =
-        binary::kernel_like(m_like_file, m_like_kernel, device.identity.target);
-    bases[0].kernel = probe_like(footprint, sweep);
-    if (const auto architecture = find_target(device.identity.target);
-        architecture && !footprint.has_required_block) {
-      const Estimator model =
-          Estimator::of_model({architecture->target, *architecture}, bases[0].kernel.mode);
-      bases[0].kernel.block = largest_block_that_fits(model, bases[0].kernel);
-    }
-  } else if (!base_suite().empty()) {
-    bases = requests_of(measure::suite_named(base_suite()), device);
-  }
-  const Probe chosen = probe();
-  for (Request &base : bases) {
-    base.probe = chosen;
-    if (m_modes != Request{}) {
-      base.kernel.mode = mode;
-    }
-  }
-  return measure::sweep_over(std::move(bases), sweep);
+  const DeviceIdentity &identity = device.identity;
+  const Mode mode = possible_mode(device, m_kernels.sweep);
+  static_cast<void>(possible_mode(device, m_beside.kernels().sweep));
+  const Request base{.probe = probe(), .kernel = {.block = default_block_threads, .mode = mode}};
+  std::vector<Request> firsts =
+      base_suite().empty() ? m_kernels.requests_for(identity.target, base, KernelUse::probe)
+                           : suite_requests(device, base);
+  return m_beside.added_to(std::move(firsts), identity.target, identity.wave_size,
+                           KernelUse::probe);
 }
 
-Mode MeasurePlan::possible_mode(const device::DeviceInfo &device) const {
+/// With the probe and any mode of `base`.
+std::vector<Request> MeasurePlan::suite_requests(const device::DeviceInfo &device,
+                                                 const Request &base) const {
+  std::vector<Request> requests = requests_of(measure::suite_named(base_suite()), device);
+  if (base.probe != Probe::census || m_kernels.sweep.contains(streams_axis)) {
+    std::erase_if(requests, [](const Request &request) { return request.beside.has_value(); });
+  }
+  if (requests.empty()) {
+    throw InputError("a point with two kernels needs the census, and takes no --streams");
+  }
+  for (Request &request : requests) {
+    request.probe = base.probe;
+    if (m_modes != Request{}) {
+      request.kernel.mode = base.kernel.mode;
+    }
+  }
+  return measure::sweep_over(std::move(requests), m_kernels.sweep);
+}
+
+Mode MeasurePlan::possible_mode(const device::DeviceInfo &device,
+                                const measure::Sweep &sweep) const {
   Request least_of_each = m_modes;
-  for (const auto &[axis, values] : m_sweep) {
+  for (const auto &[axis, values] : sweep) {
     least_of_each = axis->with(least_of_each, std::min(1, std::ranges::max(values)));
   }
   try {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/beside_choice.hpp"
 #include "device/device.hpp"
-#include "measure/sweep.hpp"
 
 namespace residency::cli {
 
@@ -19,20 +18,23 @@ public:
 
   /// Empty unless the points are exactly a suite's.
   [[nodiscard]] std::string suite_name() const;
-  [[nodiscard]] const std::string &like_file() const { return m_like_file; }
+  [[nodiscard]] const std::string &like_file() const { return m_kernels.like_file; }
+  [[nodiscard]] const std::string &second_like_file() const { return m_beside.kernels().like_file; }
 
 private:
   [[nodiscard]] std::string base_suite() const;
   [[nodiscard]] Probe probe() const;
+  [[nodiscard]] std::vector<Request> suite_requests(const device::DeviceInfo &device,
+                                                    const Request &base) const;
 
   /// The mode as the device spells it. Throws InputError if it lacks that, or a swept resource.
-  [[nodiscard]] Mode possible_mode(const device::DeviceInfo &device) const;
+  [[nodiscard]] Mode possible_mode(const device::DeviceInfo &device,
+                                   const measure::Sweep &sweep) const;
 
   std::string m_suite;
   std::string m_probe = "census";
-  std::string m_like_file;
-  std::string m_like_kernel;
-  measure::Sweep m_sweep;
+  KernelChoice m_kernels;
+  BesideChoice m_beside;
   Request m_modes; ///< Holds the value of each mode axis.
 };
 

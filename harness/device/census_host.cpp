@@ -8,8 +8,26 @@
 namespace residency::device {
 
 CensusArguments CensusHost::arguments(int stream, int quiet_polls) const {
-  return {m_arena,    m_device_mailbox,         m_epoch, static_cast<Word>(quiet_polls),
-          poll_limit, static_cast<Word>(stream)};
+  return {m_arena,    m_device_mailbox,          m_epoch, static_cast<Word>(quiet_polls),
+          poll_limit, static_cast<Word>(stream), 0,       0};
+}
+
+CensusArguments CensusHost::first_arguments(const Launch &launch, const DeviceIdentity &device,
+                                            int quiet_polls) const {
+  const int staying_waves = staying_waves_per_block(device, launch.request);
+  const bool any_depart = staying_waves != waves_per_block(device, launch.request.kernel);
+  CensusArguments first = arguments(0, quiet_polls);
+  first.waves_to_seat = launch.first_grid * staying_waves;
+  first.first_departing_wave = any_depart ? staying_waves : 0;
+  return first;
+}
+
+bool CensusHost::is_seated() const {
+  return std::atomic_ref{m_mailbox->seated_epoch}.load() == m_epoch;
+}
+
+bool CensusHost::is_closed() const {
+  return std::atomic_ref{m_mailbox->closed_epoch}.load() == m_epoch;
 }
 
 void CensusHost::arm(bool is_armed) {
@@ -17,7 +35,9 @@ void CensusHost::arm(bool is_armed) {
 }
 
 int CensusHost::finish() {
-  if (std::atomic_ref{m_mailbox->closed_epoch}.load() != m_epoch++) {
+  const bool was_closed = is_closed();
+  ++m_epoch;
+  if (!was_closed) {
     throw DeviceError("the probe ended without closing its count, so it did not run or cannot "
                       "write to host memory; run `residency selftest` and report its output");
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/protocol.hpp"
+#include "device/device.hpp"
 
 #include <cstddef>
 
@@ -17,6 +17,14 @@ public:
       : m_arena(arena), m_device_mailbox(device_mailbox), m_mailbox(host_mailbox) {}
 
   [[nodiscard]] CensusArguments arguments(int stream, int quiet_polls) const;
+
+  /// For the first of two kernels. The second's are those of stream 1.
+  [[nodiscard]] CensusArguments first_arguments(const Launch &launch, const DeviceIdentity &device,
+                                                int quiet_polls) const;
+
+  /// Whether all of the first of two kernels is resident.
+  [[nodiscard]] bool is_seated() const;
+  [[nodiscard]] bool is_closed() const;
 
   /// Tells the closer that every stream's launch is queued.
   void arm(bool is_armed = true);

@@ -53,6 +53,7 @@ struct Launch {
   Request request;
   int grid = 0;
   bool wants_every_detail = false;
+  int first_grid = 0; ///< Of the first of two kernels, which must fit. `grid` is then the second's.
 };
 
 /// What a census brought back. It is valid until the next launch.
@@ -80,7 +81,8 @@ public:
   /// What the runtime's own calculator says of a resolved request, if there is one.
   virtual std::optional<int> runtime_blocks_per_cu(const Request & /*request*/) { return {}; }
 
-  /// Runs a census to its end, and returns the waves that it counted. Throws PointRefused.
+  /// Runs a census to its end, and returns the waves that it counted. A second kernel is launched
+  /// only once all of the first is resident. Throws PointRefused.
   virtual int census(const Launch &launch, int quiet_polls) = 0;
 
   /// Fetches what the last census left on the device, which costs about as much as its launch.

@@ -38,9 +38,12 @@ public:
   [[nodiscard]] const DeviceInfo &info() const override { return m_info; }
 
   void prepare(std::span<const Request> requests) override {
-    std::map<Key, Request> distinct;
+    std::map<Rung, Request> distinct;
     for (const Request &request : requests) {
-      distinct.emplace(key_of(request), request);
+      distinct.emplace(rung_of(request), request);
+      if (request.beside) {
+        distinct.emplace(rung_of(request.second()), request.second());
+      }
     }
     std::vector<Request> possible;
     for (const auto &[key, request] : distinct) {
@@ -68,6 +71,9 @@ public:
   }
 
   int census(const Launch &launch, int quiet_polls) override {
+    if (launch.request.beside) {
+      return census_of_two(launch, quiet_polls);
+    }
     // One stream has no other to wait for, so it works even where launches block.
     m_census.arm(launch.request.streams == 1);
     launch_on_each_stream(launch,
@@ -124,9 +130,8 @@ private:
     Kernel built;
     int max_block;
   };
-  using Key = std::pair<Probe, Kernel>;
 
-  static Key key_of(const Request &request) {
+  static Rung rung_of(const Request &request) {
     return {request.probe, compiled_part_of(request.kernel)};
   }
 
@@ -139,7 +144,7 @@ private:
   }
 
   const Loaded &loaded(const Request &request) {
-    if (const auto found = m_loaded.find(key_of(request)); found != m_loaded.end()) {
+    if (const auto found = m_loaded.find(rung_of(request)); found != m_loaded.end()) {
       return found->second;
     }
     const ProbeBinary binary = m_probes->find(request);
@@ -148,8 +153,8 @@ private:
     m_runtime.api().set_up(probe.function, m_info, probe.built, probe.max_block);
     m_info.software.compiler = m_probes->compilers();
     // A resolved request must find this same probe.
-    m_loaded.emplace(key_of({request.probe, probe.built}), probe);
-    return m_loaded.emplace(key_of(request), probe).first->second;
+    m_loaded.emplace(rung_of({request.probe, probe.built}), probe);
+    return m_loaded.emplace(rung_of(request), probe).first->second;
   }
 
   /// A function keeps its settings, so a point with none must undo the last point's.
@@ -170,9 +175,29 @@ private:
     }
   }
 
-  template <class Arguments> void launch_on_each_stream(const Launch &launch, Arguments arguments) {
-    const Kernel &kernel = launch.request.kernel;
-    const Loaded &probe = configured(launch.request);
+  int census_of_two(const Launch &launch, int quiet_polls) {
+    const Request &first = launch.request;
+    const Request second = first.second();
+    require_accepted(first);
+    require_accepted(second);
+    need_streams(2);
+    m_census.arm(false);
+    CensusArguments arguments = m_census.first_arguments(launch, m_info.identity, quiet_polls);
+    m_runtime.launch(configured(first).function, 0, launch.first_grid, first.kernel, &arguments);
+    const auto function = configured(second).function;
+    m_runtime.wait_until([&] { return m_census.is_seated(); });
+    if (m_census.is_seated()) {
+      arguments = m_census.arguments(1, quiet_polls);
+      m_runtime.launch(function, 1, launch.grid, second.kernel, &arguments);
+    }
+    m_census.arm();
+    m_runtime.wait(2);
+    return m_census.finish();
+  }
+
+  void require_accepted(const Request &request) {
+    const Kernel &kernel = request.kernel;
+    const Loaded &probe = loaded(request);
     const Advertised &advertised = m_info.identity.advertised;
     if (const int most = std::min(probe.max_block, advertised.threads_per_block);
         kernel.block > most) {
@@ -189,10 +214,15 @@ private:
                          text("the runtime allows a block at most {} bytes of {}",
                               advertised.lds_per_block, vocabulary_of(m_info.identity.vendor).lds));
     }
+  }
+
+  template <class Arguments> void launch_on_each_stream(const Launch &launch, Arguments arguments) {
+    require_accepted(launch.request);
+    const Loaded &probe = configured(launch.request);
     need_streams(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {
       auto value = arguments(stream);
-      m_runtime.launch(probe.function, stream, launch.grid, kernel, &value);
+      m_runtime.launch(probe.function, stream, launch.grid, launch.request.kernel, &value);
     }
   }
 
@@ -204,7 +234,7 @@ private:
   HostMemory *m_host;
   CensusHost m_census;
   typename Api::Function m_empty{};
-  std::map<Key, Loaded> m_loaded;
+  std::map<Rung, Loaded> m_loaded;
   std::map<typename Api::Function, Kernel> m_last_kernels;
 };
 

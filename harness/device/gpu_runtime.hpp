@@ -130,26 +130,41 @@ public:
     wait(1);
   }
 
-  /// Waits for the first `streams` streams. It polls, because a synchronise call has no time limit.
+  /// Waits for the first `streams` streams.
   void wait(int streams, double expected_s = 0) {
     m_work_is_queued = true;
-    const auto start = std::chrono::steady_clock::now();
-    for (int stream = 0; stream < std::min(streams, m_most_streams);) {
-      const auto status = api().query_stream.call(m_streams[stream]);
-      if (status == Api::success) {
-        ++stream;
-      } else if (status != Api::not_ready) {
-        throw_call_error(api(), api().query_stream.name, status);
-      } else {
-        pause(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-              m_options.timeout_s + expected_s);
-      }
+    const auto start = Clock::now();
+    for (int stream = 0; stream < std::min(streams, m_most_streams); ++stream) {
+      wait_for(stream, start, expected_s, [] { return false; });
     }
     m_work_is_queued = false;
   }
 
+  /// Waits until stream 0 has finished, or has brought this about.
+  template <class Condition> void wait_until(Condition has_happened) {
+    wait_for(0, Clock::now(), 0, has_happened);
+  }
+
 private:
   using Pointer = typename Api::Pointer;
+
+  using Clock = std::chrono::steady_clock;
+
+  /// It polls, because a synchronise call has no time limit.
+  template <class Condition>
+  void wait_for(int stream, Clock::time_point start, double expected_s, Condition may_stop) {
+    while (!may_stop()) {
+      const auto status = api().query_stream.call(m_streams[stream]);
+      if (status == Api::success) {
+        return;
+      }
+      if (status != Api::not_ready) {
+        throw_call_error(api(), api().query_stream.name, status);
+      }
+      pause(std::chrono::duration<double>(Clock::now() - start).count(),
+            m_options.timeout_s + expected_s);
+    }
+  }
 
   static void pause(double waited_s, double limit_s) {
     if (waited_s > limit_s) {

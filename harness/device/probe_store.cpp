@@ -7,9 +7,6 @@
 
 namespace residency::device {
 
-/// The template arguments that come before the pack of settings.
-constexpr std::size_t register_kinds = 3;
-
 std::optional<std::string> built_in_image(std::string_view name) {
   for (const EmbeddedFile &file : embedded_probes()) {
     if (file.name == name) {
@@ -26,22 +23,28 @@ std::vector<int> probe_arguments(const Kernel &kernel) {
       amounts.push_back(kernel.*axis.amount);
     }
   }
+  constexpr std::size_t register_kinds = 3; // The pack of settings follows these.
   while (amounts.size() > register_kinds && amounts.back() == 0) {
     amounts.pop_back();
   }
   return amounts;
 }
 
-std::string probe_symbol(Probe probe, const Kernel &kernel) {
-  std::string registers;
-  std::string settings;
-  const std::vector<int> amounts = probe_arguments(kernel);
-  for (std::size_t index = 0; index < amounts.size(); ++index) {
-    (index < register_kinds ? registers : settings) += text("Li{}E", amounts[index]);
+// Compilers spell a pack in several ways, but every one writes the argument 8 as Li8E.
+std::optional<Rung> rung_named(std::string_view symbol) {
+  const bool is_census = symbol.starts_with("_ZN9residency6census");
+  if (!is_census && !symbol.starts_with("_ZN9residency7counter")) {
+    return std::nullopt;
   }
-  const bool census = probe == Probe::census;
-  return text("_ZN9residency{}I{}J{}EEEvNS_{}E", census ? "6census" : "7counter", registers,
-              settings, census ? "15CensusArguments" : "16CounterArguments");
+  Kernel kernel;
+  for (const Axis &axis : all_axes) {
+    if (const std::size_t start = symbol.find("Li");
+        axis.is_compiled_in && start != std::string_view::npos) {
+      symbol.remove_prefix(start + 2);
+      kernel.*axis.amount = whole_number(symbol.substr(0, symbol.find('E'))).value_or(0);
+    }
+  }
+  return Rung{is_census ? Probe::census : Probe::counter, kernel};
 }
 
 } // namespace residency::device

@@ -42,8 +42,13 @@ std::unique_ptr<ProbeStore> nvidia_probes(int major, int minor);
 
 std::optional<std::string> built_in_image(std::string_view name);
 
-/// The template arguments of a kernel in kernels/probes.hpp, and its mangled name.
+/// Which probe, with what compiled in.
+using Rung = std::pair<Probe, Kernel>;
+
+/// The template arguments of a kernel in kernels/probes.hpp.
 std::vector<int> probe_arguments(const Kernel &kernel);
-std::string probe_symbol(Probe probe, const Kernel &kernel);
+
+/// What a kernel's mangled name says that it is. Nothing for one that is no probe.
+std::optional<Rung> rung_named(std::string_view symbol);
 
 } // namespace residency::device

@@ -177,21 +177,28 @@ inline std::vector<std::string_view> keys_of(const std::vector<const Axis *> &ax
   return keys;
 }
 
-/// The rows of one kind, in the table's order.
-template <AxisKind Kind> consteval auto axes_of_kind() {
-  constexpr auto count = std::ranges::count(all_axes, Kind, &Axis::kind);
+/// The rows that `IsWanted` picks, in the table's order.
+template <auto IsWanted> consteval auto axes_where() {
+  constexpr auto count = std::ranges::count_if(all_axes, IsWanted);
   std::array<const Axis *, count> axes{};
   std::size_t next = 0;
   for (const Axis &axis : all_axes) {
-    if (axis.kind == Kind) {
+    if (IsWanted(axis)) {
       axes.at(next++) = &axis;
     }
   }
   return axes;
 }
 
-inline constexpr auto pressure_axes = axes_of_kind<AxisKind::pressure>();
-inline constexpr auto setting_axes = axes_of_kind<AxisKind::setting>();
+template <AxisKind Kind> constexpr bool is_of_kind(const Axis &axis) { return axis.kind == Kind; }
+constexpr bool is_a_kernels_own(const Axis &axis) { return axis.amount != nullptr; }
+
+inline constexpr auto pressure_axes = axes_where<is_of_kind<AxisKind::pressure>>();
+inline constexpr auto setting_axes = axes_where<is_of_kind<AxisKind::setting>>();
+
+/// Those in which a second kernel can differ from the first. Beside them it has this key.
+inline constexpr auto kernel_axes = axes_where<is_a_kernels_own>();
+inline constexpr std::string_view departed_key = "departed";
 
 /// A setting that the kernel has and the target lacks, or null.
 inline const Axis *impossible_setting(const Kernel &kernel, std::string_view target) {

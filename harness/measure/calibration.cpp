@@ -15,23 +15,44 @@ constexpr int longest_window_polls = Settings::max_window_polls;
 /// A GPU that is busy for a moment gets another chance, and one that stays so costs no more time.
 constexpr std::size_t most_failures = 3;
 
+/// Their window is kept in the place of a number of streams.
+constexpr int two_kernels = 0;
+
 } // namespace
 
 int Calibration::window_polls(int streams) {
-  if (m_fixed_window_polls) {
-    return *m_fixed_window_polls;
+  return m_fixed_window_polls ? *m_fixed_window_polls : calibrated(streams);
+}
+
+int Calibration::window_polls_beside() {
+  if (!m_second_kernel_starts) {
+    m_second_kernel_starts = second_kernel_starts();
   }
+  if (!*m_second_kernel_starts) {
+    throw device::PointRefused(Status::unavailable,
+                               "the two streams share a hardware queue: a second kernel does not "
+                               "start until the first has ended");
+  }
+  return window_polls(two_kernels);
+}
+
+int Calibration::calibrated(int streams) {
   if (const auto known = m_window_polls_by_streams.find(streams);
       known != m_window_polls_by_streams.end()) {
     return known->second;
   }
-  if (streams > 1) {
+  if (streams != 1) {
     window_polls(1); // Its failure is its own to count.
   }
   std::vector<device::PointRefused> &failures = m_failures_by_streams[streams];
   if (failures.size() < most_failures) {
     try {
-      const int window = streams == 1 ? calibrate_one_stream() : calibrate_several_streams(streams);
+      int window = 0;
+      if (streams == two_kernels) {
+        window = calibrate_two_kernels();
+      } else {
+        window = streams == 1 ? calibrate_one_stream() : calibrate_several_streams(streams);
+      }
       m_window_polls_by_streams[streams] = window;
       return window;
     } catch (const device::PointRefused &failure) {
@@ -65,6 +86,27 @@ int Calibration::calibrate_several_streams(int streams) {
   Attempt starting{{filling.launch.request, 1}, patient_window, /*grid_is_fixed=*/true};
   const Reference started = settled_count(starting, patient_window);
   return std::max(window_to_fill, window_to_reach(starting, started));
+}
+
+/// One wave holds its place, so that nearly all of the device is left for the second kernel.
+Attempt Calibration::plainest_pair(int window_polls) const {
+  Request request = m_census->plainest_attempt(1, window_polls).launch.request;
+  request.beside = {request.kernel};
+  return m_census->attempt_beside(request, 1, window_polls);
+}
+
+bool Calibration::second_kernel_starts() {
+  Attempt attempt = plainest_pair(patient_window_polls());
+  attempt.launch.grid = 1;
+  attempt.grid_is_fixed = true;
+  return undisturbed_waves(attempt, attempt.window_polls) > 1 ||
+         undisturbed_waves(attempt, longest_window_polls) > 1;
+}
+
+int Calibration::calibrate_two_kernels() {
+  Attempt attempt = plainest_pair(patient_window_polls());
+  const Reference full = settled_count(attempt, attempt.window_polls);
+  return std::max(window_polls(1), window_to_reach(attempt, full));
 }
 
 int Calibration::undisturbed_waves(Attempt &attempt, int window_polls) {

@@ -17,6 +17,9 @@ public:
   /// Calibrates on first use. Throws PointRefused if no window is known to be long enough.
   int window_polls(int streams);
 
+  /// The same for a second kernel. It also throws if that cannot start while the first runs.
+  int window_polls_beside();
+
   /// For a count that has to be right at the first try.
   int patient_window_polls();
 
@@ -27,6 +30,10 @@ private:
     int waves;
   };
 
+  int calibrated(int streams);
+  [[nodiscard]] Attempt plainest_pair(int window_polls) const;
+  bool second_kernel_starts();
+  int calibrate_two_kernels();
   int calibrate_one_stream();
   int calibrate_several_streams(int streams);
   int undisturbed_waves(Attempt &attempt, int window_polls);
@@ -36,6 +43,7 @@ private:
   CensusTaker *m_census;
   std::optional<int> m_fixed_window_polls;
 
+  std::optional<bool> m_second_kernel_starts;
   std::map<int, int> m_window_polls_by_streams;
   std::map<int, std::vector<device::PointRefused>> m_failures_by_streams;
 };

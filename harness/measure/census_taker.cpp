@@ -40,6 +40,14 @@ Attempt CensusTaker::attempt_for(const Request &request, int window_polls,
   return {{request, static_cast<int>(std::min<long>(grid, Settings::max_grid))}, window_polls};
 }
 
+Attempt CensusTaker::attempt_beside(const Request &request, int first_grid, int window_polls,
+                                    std::optional<int> expected_blocks_per_cu) const {
+  Attempt attempt = attempt_for(request.second(), window_polls, expected_blocks_per_cu);
+  attempt.launch.request = request;
+  attempt.launch.first_grid = first_grid;
+  return attempt;
+}
+
 Attempt CensusTaker::plainest_attempt(int streams, int window_polls) const {
   const Request plainest{.kernel = {.block = m_survey.identity.wave_size}, .streams = streams};
   return attempt_for(m_device->resolve(plainest), window_polls);
@@ -60,7 +68,7 @@ Tally CensusTaker::tally_of_last(const device::Launch &launch) {
   const Kernel &kernel = launch.request.kernel;
   const device::Census census = m_device->last_census(launch.wants_every_detail);
   Tallier &tallier = kernel.mode.cu_mode ? m_cu_mode_tallier : m_tallier;
-  Tally tally = tallier.tally(census, launch, waves_per_block(m_survey.identity, kernel));
+  Tally tally = tallier.tally(census, launch, m_survey.identity);
   if (launch.wants_every_detail) {
     tally.records.reserve(census.records.size());
     for (std::size_t ticket = 0; ticket < census.records.size(); ++ticket) {
@@ -115,7 +123,10 @@ Tally CensusTaker::count_from_last(Attempt &attempt) {
   for (int disturbed_tries = 0;; launch(attempt)) {
     Tally tally = tally_of_last(attempt.launch);
     const bool grid_may_grow = !attempt.grid_is_fixed && attempt.launch.grid < Settings::max_grid;
-    if (is_disturbed(tally)) {
+    if (const int seated = tally.first ? tally.first->blocks : 0;
+        seated < attempt.launch.first_grid && !tally.has_moved_wave) {
+      attempt.launch.first_grid = seated; // Placement left less room than when it ran alone.
+    } else if (is_disturbed(tally)) {
       if (++disturbed_tries == tries_when_disturbed) {
         return tally;
       }
@@ -139,6 +150,7 @@ std::vector<Tally> CensusTaker::count_and_confirm(Attempt attempt) {
   std::vector<Tally> tallies;
   tallies.push_back(count(attempt));
   const bool counted_every_block =
+      !tallies.front().saturated &&
       tallies.front().blocks == attempt.launch.grid * attempt.launch.request.streams;
   if (is_disturbed(tallies.front()) ||
       (counted_every_block && !tallies.front().has_partial_block)) {

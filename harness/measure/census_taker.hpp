@@ -34,6 +34,10 @@ public:
   [[nodiscard]] Attempt attempt_for(const Request &request, int window_polls,
                                     std::optional<int> expected_blocks_per_cu = {}) const;
 
+  /// The same for the second of two kernels.
+  [[nodiscard]] Attempt attempt_beside(const Request &request, int first_grid, int window_polls,
+                                       std::optional<int> expected_blocks_per_cu = {}) const;
+
   /// One-wave blocks with the fewest registers, which take longest to fill a device.
   [[nodiscard]] Attempt plainest_attempt(int streams, int window_polls) const;
 

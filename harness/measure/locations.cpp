@@ -3,6 +3,7 @@
 #include "util/text.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace residency::measure {
@@ -99,6 +100,41 @@ Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, 
     locations.blocks_by_cu.clear();
   }
   return locations;
+}
+
+Tally first_kernel_of(Tally both) {
+  Tally::First first = std::exchange(both.first, {}).value_or(Tally::First{});
+  both.waves = first.waves;
+  both.blocks = first.blocks;
+  both.waves_by_stream = {first.waves};
+  both.waves_by_simd = std::move(first.waves_by_simd);
+  both.cus = std::move(first.cus);
+  return both;
+}
+
+BesideCount second_kernel_of(const Tally &both, const Tally &first, const DeviceIdentity &device,
+                             Mode mode, bool has_locations) {
+  BesideCount count{.waves = both.waves - first.waves, .blocks = both.blocks - first.blocks};
+  if (!has_locations) {
+    return count;
+  }
+  std::map<std::pair<int, int>, int> cus_by_blocks;
+  if (const int idle = cus_in(device, mode) - static_cast<int>(both.cus.size()); idle > 0) {
+    cus_by_blocks[{0, 0}] = idle;
+  }
+  Tally second{.cus = both.cus};
+  auto of_first = first.cus.begin();
+  for (Tally::Cu &cu : second.cus) {
+    const bool held_first = of_first != first.cus.end() && of_first->location == cu.location;
+    const int first_blocks = held_first ? of_first++->blocks : 0;
+    cu.blocks -= first_blocks;
+    ++cus_by_blocks[{first_blocks, cu.blocks}];
+  }
+  for (const auto &[blocks, cus] : cus_by_blocks) {
+    count.mixes.push_back({blocks.first, blocks.second, cus});
+  }
+  count.blocks_by_cu = summarise_locations(second, device, mode, 0).blocks_by_cu;
+  return count;
 }
 
 } // namespace residency::measure

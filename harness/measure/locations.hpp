@@ -14,4 +14,11 @@ std::vector<Place> places_of(std::span<const RawWave> records, const device::IdL
 Locations summarise_locations(const Tally &tally, const DeviceIdentity &device, Mode mode,
                               int simds_per_cu);
 
+/// The first of two kernels, as if it had run alone.
+Tally first_kernel_of(Tally both);
+
+/// What the second added to it. Only with `has_locations` is that broken down by CU.
+BesideCount second_kernel_of(const Tally &both, const Tally &first, const DeviceIdentity &device,
+                             Mode mode, bool has_locations);
+
 } // namespace residency::measure

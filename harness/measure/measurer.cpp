@@ -12,6 +12,24 @@
 
 namespace residency::measure {
 
+namespace {
+
+/// Says which kernel it is that cannot launch, or has no probe.
+template <class Step> void about_second_kernel(Step step) {
+  try {
+    step();
+  } catch (const device::PointRefused &refusal) {
+    if (refusal.status != Status::unlaunchable && refusal.status != Status::unavailable) {
+      throw;
+    }
+    const std::string reason = text("the second kernel: {}", refusal.what());
+    throw refusal.refused_by ? device::PointRefused(*refusal.refused_by, reason)
+                             : device::PointRefused(refusal.status, reason);
+  }
+}
+
+} // namespace
+
 Measurer::Measurer(device::Device &device, Settings settings)
     : m_device(&device), m_settings(std::move(settings)),
       m_census(device, m_settings.window_polls.has_value()),
@@ -25,6 +43,13 @@ void Measurer::prepare(std::span<const Request> requests) {
   for (const Request &request : requests) {
     if (request.probe == Probe::census && stream_counts.insert(request.streams).second) {
       window_polls(request.streams);
+    }
+  }
+  if (std::ranges::any_of(requests,
+                          [](const Request &request) { return request.beside.has_value(); })) {
+    try {
+      m_calibration.window_polls_beside();
+    } catch (const device::PointRefused &) { // NOLINT(bugprone-empty-catch): each point records it.
     }
   }
 }
@@ -50,11 +75,52 @@ CensusCount Measurer::take_census(const Request &request, std::optional<int> exp
                                   WaveRecords records) {
   Attempt attempt = m_census.attempt_for(request, m_calibration.window_polls(request.streams),
                                          expected_blocks_per_cu);
-  attempt.launch.wants_every_detail = records == WaveRecords::kept;
+
   if (const std::optional<int> grid = fixed_grid(m_settings, request)) {
     attempt.launch.grid = *grid;
     attempt.grid_is_fixed = true;
   }
+  return count_repeatedly(attempt, records);
+}
+
+int Measurer::blocks_that_fit_alone(const Kernel &kernel) {
+  if (const auto known = m_blocks_alone_by_kernel.find(kernel);
+      known != m_blocks_alone_by_kernel.end()) {
+    return known->second;
+  }
+  const Request alone{.kernel = kernel};
+  const Attempt attempt = m_census.attempt_for(alone, m_calibration.window_polls(1),
+                                               m_device->runtime_blocks_per_cu(alone));
+  const Tally tally = m_census.count_and_confirm(attempt).front();
+  m_census.require_undisturbed(tally);
+  return m_blocks_alone_by_kernel[kernel] = tally.blocks;
+}
+
+/// A block of the first kernel that waited for room would keep the second from starting, so the
+/// first is launched with no more than fit.
+CensusCount Measurer::take_census_of_two(const Request &request, WaveRecords records) {
+  if (request.probe != Probe::census || request.streams != 1) {
+    throw device::PointRefused(Status::unavailable,
+                               "only a census on one stream can have a second kernel");
+  }
+  if (staying_waves_per_block(identity(), request) < 1) {
+    throw device::PointRefused(Status::unavailable, "no wave of the first kernel would stay");
+  }
+  about_second_kernel([&] { require_launchable(request.second().kernel); });
+  const int window = m_calibration.window_polls_beside();
+  const int blocks_that_fit = blocks_that_fit_alone(request.kernel);
+  const int first_grid =
+      std::min(blocks_that_fit, fixed_grid(m_settings, request).value_or(blocks_that_fit));
+  const Attempt attempt = m_census.attempt_beside(
+      request, first_grid, window, m_device->runtime_blocks_per_cu(request.second()));
+  CensusCount census;
+  about_second_kernel([&] { census = count_repeatedly(attempt, records); });
+  census.totals.saturated = first_grid == blocks_that_fit;
+  return census;
+}
+
+CensusCount Measurer::count_repeatedly(Attempt attempt, WaveRecords records) {
+  attempt.launch.wants_every_detail = records == WaveRecords::kept;
 
   const auto rank_of = [&](const Tally &tally) {
     return std::pair{!m_census.is_disturbed(tally), tally.waves};
@@ -73,7 +139,7 @@ CensusCount Measurer::take_census(const Request &request, std::optional<int> exp
     }
   }
   m_census.require_undisturbed(best);
-  CensusCount census = describe(std::move(best), request.kernel.mode);
+  CensusCount census = describe(std::move(best), attempt.launch.request.kernel.mode);
   note_repeats(std::move(repeat_waves), census.totals);
   return census;
 }
@@ -81,11 +147,18 @@ CensusCount Measurer::take_census(const Request &request, std::optional<int> exp
 CensusCount Measurer::describe(Tally tally, Mode mode) const {
   const Survey &survey = m_census.survey();
   const int cus = cus_in(identity(), mode);
-  CensusCount census{
-      .totals = {.saturated = tally.saturated, .waves = tally.waves, .blocks = tally.blocks},
-      .why_no_locations =
-          survey.why_no_locations.empty() ? why_not_credible(tally, cus) : survey.why_no_locations};
+  CensusCount census{.why_no_locations = survey.why_no_locations.empty()
+                                             ? why_not_credible(tally, cus)
+                                             : survey.why_no_locations};
   const bool has_locations = census.why_no_locations.empty();
+  const bool has_idle_cus =
+      has_locations && tally.saturated && std::cmp_less(tally.cus.size(), cus);
+  if (tally.first) {
+    const Tally both{.waves = tally.waves, .blocks = tally.blocks, .cus = tally.cus};
+    tally = first_kernel_of(std::move(tally));
+    census.beside = second_kernel_of(both, tally, identity(), mode, has_locations);
+  }
+  census.totals = {.saturated = tally.saturated, .waves = tally.waves, .blocks = tally.blocks};
   if (has_locations) {
     const int simds_per_cu = survey.simds_per_cu * identity().cus / cus;
     census.locations = summarise_locations(tally, identity(), mode, simds_per_cu);
@@ -99,7 +172,7 @@ CensusCount Measurer::describe(Tally tally, Mode mode) const {
     }
   };
   mark_if(tally.has_partial_block, Mark::partial_blocks);
-  mark_if(has_locations && tally.saturated && std::cmp_less(tally.cus.size(), cus), Mark::idle_cus);
+  mark_if(has_idle_cus, Mark::idle_cus);
   mark_if(std::ranges::min(tally.waves_by_stream) == 0, Mark::absent_streams);
   mark_if(!has_locations, Mark::no_locations);
   census.waves_by_stream = std::move(tally.waves_by_stream);
@@ -140,9 +213,18 @@ void Measurer::note_repeats(std::vector<int> repeat_waves, Totals &totals) const
   }
 }
 
+Request Measurer::resolve(const Request &request) {
+  Request resolved = m_device->resolve(request);
+  if (std::optional<Beside> &beside = resolved.beside) {
+    beside->kernel.mode = resolved.kernel.mode;
+    about_second_kernel([&] { beside->kernel = m_device->resolve(resolved.second()).kernel; });
+  }
+  return resolved;
+}
+
 std::optional<Request> Measurer::resolved(const Request &request) {
   try {
-    return m_device->resolve(request);
+    return resolve(request);
   } catch (const device::PointRefused &) {
     return std::nullopt;
   }
@@ -155,10 +237,14 @@ Point Measurer::measure(const Request &request) {
 Point Measurer::measure(const Request &request, WaveRecords records) {
   Point point{request};
   try {
-    point.request = m_device->resolve(request);
-    point.runtime_blocks_per_cu = m_device->runtime_blocks_per_cu(point.request);
+    point.request = resolve(request);
+    if (!request.beside) { // No runtime has an answer for two kernels.
+      point.runtime_blocks_per_cu = m_device->runtime_blocks_per_cu(point.request);
+    }
     require_launchable(point.request.kernel);
-    if (request.probe == Probe::census) {
+    if (request.beside) {
+      point.observation = take_census_of_two(point.request, records);
+    } else if (request.probe == Probe::census) {
       point.observation = take_census(point.request, point.runtime_blocks_per_cu, records);
     } else if (request.probe == Probe::counter) {
       point.observation = run_counter(point.request);

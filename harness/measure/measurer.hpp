@@ -38,8 +38,12 @@ public:
 
 private:
   void require_launchable(const Kernel &kernel);
+  Request resolve(const Request &request);
   CensusCount take_census(const Request &request, std::optional<int> expected_blocks_per_cu,
                           WaveRecords records);
+  CensusCount take_census_of_two(const Request &request, WaveRecords records);
+  int blocks_that_fit_alone(const Kernel &kernel);
+  CensusCount count_repeatedly(Attempt attempt, WaveRecords records);
   [[nodiscard]] CensusCount describe(Tally tally, Mode mode) const;
   CounterPeak run_counter(const Request &request);
   void note_repeats(std::vector<int> repeat_waves, Totals &totals) const;
@@ -49,6 +53,7 @@ private:
   CensusTaker m_census;
   Calibration m_calibration;
   FitGuard m_guard;
+  std::map<Kernel, int> m_blocks_alone_by_kernel;
 };
 
 } // namespace residency::measure

@@ -1,5 +1,6 @@
 #include "measure/suites.hpp"
 
+#include "measure/sharing_suite.hpp"
 #include "measure/sweep.hpp"
 #include "util/find_named.hpp"
 
@@ -158,6 +159,14 @@ Requests carveout(const device::DeviceInfo &device) {
                        {carveout_axis, every_value_of(*carveout_axis, 0)}});
 }
 
+Requests sharing(const device::DeviceInfo &device) {
+  Requests requests = sharing_requests(device);
+  std::erase_if(requests, [&](const Request &pair) {
+    return !applies(device, pair) || !applies(device, pair.second());
+  });
+  return requests;
+}
+
 struct Dispute {
   std::string_view target_prefixes;
   Kernel kernel;
@@ -225,6 +234,7 @@ constexpr auto suites = std::to_array<Suite>({
     {"modes", "wave32 and wave64 in CU and WGP mode (RDNA)", modes},
     {"barriers", "1 to 16 named barriers (NVIDIA)", barriers},
     {"carveout", "every preferred carve-out (NVIDIA)", carveout},
+    {"sharing", "two kernels on one CU, and gaps that departed waves leave", sharing},
     {"disputes", "the inputs on which calculators disagree about this target", disputes},
     {"full", "all of the above", full},
 });

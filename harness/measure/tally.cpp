@@ -120,48 +120,76 @@ Tallier::Unmatched Tallier::take_slots(std::span<const WaveRecord> records, int 
   return unmatched;
 }
 
+/// The slots that have been taken since the tally's CUs were last counted are of this kernel.
 void Tallier::count_slots(Tally &tally, int waves_per_block) {
   if (!std::ranges::is_sorted(m_cu_order)) {
     std::ranges::sort(m_cu_order);
   }
+  const std::vector<Tally::Cu> before = std::exchange(tally.cus, {});
+  auto earlier = before.begin();
   tally.waves_by_simd.assign(m_slots_of_simd.size(), 0);
   tally.cus.reserve(m_cu_order.size());
   for (const auto &[location, cu] : m_cu_order) {
     int waves = 0;
     for (unsigned word = 0; word < words_per_cu; ++word) {
-      const std::uint64_t taken = std::exchange(m_taken_slots[(cu * words_per_cu) + word], 0);
+      const std::uint64_t taken = m_taken_slots[(cu * words_per_cu) + word];
       for (std::size_t simd = 0; taken != 0 && simd < m_slots_of_simd.size(); ++simd) {
         const int slots = std::popcount(taken & m_slots_of_simd[simd][word]);
         tally.waves_by_simd[simd] += slots;
         waves += slots;
       }
     }
+    const bool was_counted = earlier != before.end() && earlier->location == location;
+    const Tally::Cu held = was_counted ? *earlier++ : Tally::Cu{};
     if (waves > 0) {
-      tally.cus.push_back({location, divide_up(waves, waves_per_block), waves});
+      const int blocks = held.blocks + divide_up(waves - held.waves, waves_per_block);
+      tally.cus.push_back({location, blocks, waves});
     }
   }
   tally.has_shared_slot =
       std::reduce(tally.waves_by_simd.begin(), tally.waves_by_simd.end()) != tally.waves;
 }
 
-Tally Tallier::tally(const device::Census &census, const device::Launch &launch,
-                     int waves_per_block) {
-  const WaveDetail &detail = census.details.front();
-  Tally tally{.waves = static_cast<int>(census.records.size()),
-              .allocation =
-                  decode_allocation(m_layout, detail.gpr_allocation, detail.lds_allocation)};
-  const Unmatched unmatched = take_slots(census.records, waves_per_block);
+void Tallier::add_kernel(std::span<const WaveRecord> records, int waves_per_block, Tally &tally) {
+  const int waves = static_cast<int>(records.size());
+  tally.waves += waves;
+  tally.blocks += divide_up(waves, waves_per_block);
+  const Unmatched unmatched = take_slots(records, waves_per_block);
+  tally.has_partial_block = tally.has_partial_block || unmatched.waves != 0;
+  tally.has_split_block = tally.has_split_block || (unmatched.waves == 0 && unmatched.cus != 0);
   count_slots(tally, waves_per_block);
-  read_tags(census.records, launch.request.streams,
+}
+
+Tally Tallier::tally(const device::Census &census, const device::Launch &launch,
+                     const DeviceIdentity &device) {
+  const Request &request = launch.request;
+  const WaveDetail &detail = census.details.front();
+  Tally tally{.allocation =
+                  decode_allocation(m_layout, detail.gpr_allocation, detail.lds_allocation)};
+  std::ranges::fill(m_taken_slots, 0);
+  std::span<const WaveRecord> filling = census.records;
+  if (request.beside) {
+    // Every wave of the first kernel has its ticket before the second is launched.
+    const int block_waves = staying_waves_per_block(device, request);
+    const std::size_t waves =
+        std::min<std::size_t>(filling.size(), 1UL * launch.first_grid * block_waves);
+    add_kernel(filling.first(waves), block_waves, tally);
+    tally.first = {tally.waves, tally.blocks, tally.waves_by_simd, tally.cus};
+    filling = filling.subspan(waves);
+  }
+  const int block_waves =
+      waves_per_block(device, request.beside ? request.beside->kernel : request.kernel);
+  add_kernel(filling, block_waves, tally);
+
+  read_tags(census.records, request.all_streams(),
             m_cu_mask | m_layout.simd.mask() | m_layout.slot.mask(), tally);
-  const int fullest_stream = std::ranges::max(tally.waves_by_stream);
-  if (fullest_stream > launch.grid * waves_per_block) {
+  const int fullest_stream =
+      tally.first ? tally.waves_by_stream.back() : std::ranges::max(tally.waves_by_stream);
+  if (fullest_stream > launch.grid * block_waves ||
+      (tally.first && tally.first->waves != tally.waves_by_stream.front())) {
     reject_records();
   }
-  tally.blocks = divide_up(tally.waves, waves_per_block);
-  tally.saturated = fullest_stream <= (launch.grid - 1) * waves_per_block;
-  tally.has_partial_block = unmatched.waves != 0;
-  tally.has_split_block = unmatched.waves == 0 && unmatched.cus != 0;
+  tally.saturated = fullest_stream <= (launch.grid - 1) * block_waves;
   return tally;
 }
 

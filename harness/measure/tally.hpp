@@ -17,6 +17,14 @@ struct Tally {
     int waves = 0;
   };
 
+  /// The first of two kernels. The other figures are of both, but for `saturated`.
+  struct First {
+    int waves = 0;
+    int blocks = 0;
+    std::vector<int> waves_by_simd{};
+    std::vector<Cu> cus{};
+  };
+
   int waves = 0;
   int blocks = 0;
   bool timed_out = false;
@@ -30,6 +38,7 @@ struct Tally {
   std::vector<Cu> cus{}; ///< Those that held a wave, in order of location.
   AllocationSeen allocation{};
   std::vector<RawWave> records{};
+  std::optional<First> first{};
 };
 
 /// Adds up records in one pass. It runs between launches, so it keeps its tables from one to the
@@ -39,7 +48,8 @@ public:
   explicit Tallier(const device::IdLayout &layout);
 
   /// Throws DeviceError if the records cannot have come from `launch`.
-  Tally tally(const device::Census &census, const device::Launch &launch, int waves_per_block);
+  Tally tally(const device::Census &census, const device::Launch &launch,
+              const DeviceIdentity &device);
 
 private:
   /// Only IDs that are not credible can name more CUs. Those past it are lumped together.
@@ -58,6 +68,7 @@ private:
 
   std::uint32_t find_or_add_cu(std::uint64_t id);
   Unmatched take_slots(std::span<const WaveRecord> records, int waves_per_block);
+  void add_kernel(std::span<const WaveRecord> records, int waves_per_block, Tally &tally);
   void count_slots(Tally &tally, int waves_per_block);
 
   device::IdLayout m_layout;

@@ -34,6 +34,25 @@ std::string inconsistency_in(const TracePeak &trace) {
   return inconsistency_in(peaks, "waves", trace.totals.waves, std::ssize(trace.cus));
 }
 
+std::string inconsistency_beside(const Point &point, const BesideCount &second,
+                                 const DeviceIdentity &device) {
+  const Kernel kernel = point.request.second().kernel;
+  if (second.waves != 1LL * second.blocks * waves_per_block(device, kernel)) {
+    return text("its second kernel has {} waves in {} blocks", second.waves, second.blocks);
+  }
+  Distribution firsts;
+  for (const Mix &mix : second.mixes) {
+    firsts.add(mix.first_blocks, mix.cus);
+  }
+  const Locations *locations = point.locations();
+  if (firsts != (locations != nullptr ? locations->blocks_per_cu : Distribution{})) {
+    return "its mixes do not match the first kernel's blocks per CU";
+  }
+  return second.mixes.empty() ? ""
+                              : inconsistency_in(second.blocks_per_cu(), "second kernel's blocks",
+                                                 second.blocks, cus_in(device, kernel.mode));
+}
+
 } // namespace
 
 std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
@@ -41,7 +60,7 @@ std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
     return {};
   }
   const Kernel &kernel = point.request.kernel;
-  const long long block_waves = waves_per_block(device, kernel);
+  const long long block_waves = staying_waves_per_block(device, point.request);
   if (point.waves() < 1 || point.blocks() < 1 || point.blocks() > point.waves()) {
     return text("it has {} waves in {} blocks", point.waves(), point.blocks());
   }
@@ -53,6 +72,12 @@ std::string inconsistency_in(const Point &point, const DeviceIdentity &device) {
   if (has_whole_blocks && point.waves() != point.blocks() * block_waves) {
     return text("{} blocks of {} waves do not make {} waves", point.blocks(), block_waves,
                 point.waves());
+  }
+  if (has_whole_blocks && point.beside() != nullptr) {
+    if (std::string problem = inconsistency_beside(point, *point.beside(), device);
+        !problem.empty()) {
+      return problem;
+    }
   }
   const auto adds_up = [](const std::vector<int> &parts, long long total) {
     return parts.empty() || std::accumulate(parts.begin(), parts.end(), 0LL) == total;

@@ -10,6 +10,22 @@ void Distribution::add(int count, int cus) {
   bin->cus += cus;
 }
 
+Distribution BesideCount::blocks_per_cu() const {
+  Distribution distribution;
+  for (const Mix &mix : mixes) {
+    distribution.add(mix.second_blocks, mix.cus);
+  }
+  return distribution;
+}
+
+int BesideCount::cus_with_both() const {
+  int cus = 0;
+  for (const Mix &mix : mixes) {
+    cus += mix.first_blocks > 0 && mix.second_blocks > 0 ? mix.cus : 0;
+  }
+  return cus;
+}
+
 std::vector<int> TracePeak::waves_by_engine() const {
   std::vector<int> waves;
   const TracedCu *last = nullptr;
@@ -36,6 +52,11 @@ const Totals *Point::totals() const {
 const Locations *Point::locations() const {
   const CensusCount *count = census();
   return count != nullptr && count->locations ? &*count->locations : nullptr;
+}
+
+const BesideCount *Point::beside() const {
+  const CensusCount *count = census();
+  return count != nullptr && count->beside ? &*count->beside : nullptr;
 }
 
 Status Point::status() const { return no_count() != nullptr ? no_count()->status : Status::ok; }

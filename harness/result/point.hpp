@@ -139,6 +139,29 @@ struct Totals {
   bool operator==(const Totals &) const = default;
 };
 
+/// How many CUs held these blocks of each of two kernels.
+struct Mix {
+  int first_blocks = 0;
+  int second_blocks = 0;
+  int cus = 0;
+
+  auto operator<=>(const Mix &) const = default;
+};
+
+/// What the second of two kernels got. It was always launched with more blocks than fitted.
+struct BesideCount {
+  int waves = 0;
+  int blocks = 0;
+  std::vector<Mix> mixes{};        ///< In rising order. Empty without locations.
+  std::vector<int> blocks_by_cu{}; ///< As in Locations.
+
+  [[nodiscard]] Distribution blocks_per_cu() const;
+  [[nodiscard]] int cus_with_both() const;
+  bool operator==(const BesideCount &) const = default;
+};
+
+/// With two kernels, all but `beside` and the records is of the first one's waves that stayed. It
+/// is saturated if it had as many blocks as fit.
 struct CensusCount {
   Totals totals;
   std::optional<Locations> locations{};
@@ -147,6 +170,8 @@ struct CensusCount {
   AllocationSeen allocation{};
   std::vector<RawWave> records{}; ///< In order of arrival.
   std::vector<Place> places{};    ///< One for each record, if the ID registers are credible.
+
+  std::optional<BesideCount> beside{};
 
   bool operator==(const CensusCount &) const = default;
 };
@@ -200,6 +225,7 @@ struct Point {
   [[nodiscard]] const TracePeak *trace() const { return std::get_if<TracePeak>(&observation); }
   [[nodiscard]] const Totals *totals() const;
   [[nodiscard]] const Locations *locations() const;
+  [[nodiscard]] const BesideCount *beside() const;
 
   [[nodiscard]] Status status() const;
 
@@ -209,6 +235,9 @@ struct Point {
 
   /// Those seen on the device: none, if there is no count.
   [[nodiscard]] int waves() const { return totals() != nullptr ? totals()->waves : 0; }
+  [[nodiscard]] int all_waves() const {
+    return waves() + (beside() != nullptr ? beside()->waves : 0);
+  }
   [[nodiscard]] int blocks() const { return totals() != nullptr ? totals()->blocks : 0; }
   [[nodiscard]] bool saturated() const { return totals() != nullptr && totals()->saturated; }
   [[nodiscard]] bool has(Mark mark) const;
@@ -223,7 +252,9 @@ struct Point {
     return status() == Status::timeout || status() == Status::disturbed;
   }
 
-  [[nodiscard]] bool can_judge() const { return is_sound() || status() == Status::unlaunchable; }
+  [[nodiscard]] bool can_judge() const {
+    return is_sound() || (status() == Status::unlaunchable && !request.beside);
+  }
 
   bool operator==(const Point &) const = default;
 };

@@ -25,10 +25,15 @@ public:
                            [](const Axis &axis) { return axis.kind != AxisKind::setting; });
   }
 
-  void add_those_of(const Result &result) {
+  void add_those_of(const Request &request) {
     for (const Axis *setting : setting_axes) {
-      const auto is_set = [&](const Point &point) { return setting->is_set_in(point.request); };
-      m_is_shown.at(setting - all_axes.data()) |= std::ranges::any_of(result.points, is_set);
+      m_is_shown.at(setting - all_axes.data()) |= setting->is_set_in(request);
+    }
+  }
+
+  void add_those_of(const Result &result) {
+    for (const Point &point : result.points) {
+      add_those_of(point.request);
     }
   }
 
@@ -57,5 +62,25 @@ private:
 
   std::array<bool, all_axes.size()> m_is_shown{};
 };
+
+/// The columns that describe a second kernel, each with a comma before it.
+inline std::string second_kernel_headings() {
+  std::string headings;
+  for (const Axis *axis : kernel_axes) {
+    headings += text(",beside_{}", axis->key);
+  }
+  return text("{},beside_{}", headings, departed_key);
+}
+
+inline std::string second_kernel_cells(const Request &pair) {
+  const Request second = pair.second();
+  std::string cells;
+  for (const Axis *axis : kernel_axes) {
+    const bool is_empty =
+        !pair.beside || (axis->kind == AxisKind::setting && !axis->is_set_in(second));
+    cells += is_empty ? "," : text(",{}", axis->of(second));
+  }
+  return cells + (pair.beside ? text(",{}", pair.beside->departed_waves) : ",");
+}
 
 } // namespace residency::inline result

@@ -98,12 +98,45 @@ std::optional<Locations> read_locations(const JsonValue &json, const JsonValue &
   return locations;
 }
 
+Mix read_mix(const JsonValue &json) {
+  return {json.item(0).number(0, max_block_threads), json.item(1).number(0, max_block_threads),
+          json.item(2).number(1, 2 * max_chip_cus)};
+}
+
+BesideCount read_beside_count(const JsonValue &json) {
+  BesideCount count{.waves = json.at("waves").number(),
+                    .blocks = json.at("blocks").number(),
+                    .blocks_by_cu = json.numbers_or_none("blocks_by_cu")};
+  if (const auto mixes = json.find("mixes")) {
+    count.mixes = mixes->list(read_mix);
+    std::ranges::sort(count.mixes);
+  }
+  return count;
+}
+
+Beside read_beside(const JsonValue &json, const Request &first) {
+  if (first.probe != Probe::census || first.streams != 1) {
+    json.reject("only a census on one stream can have a second kernel");
+  }
+  Request second{.kernel = {.mode = first.kernel.mode}};
+  for (const Axis *axis : kernel_axes) {
+    const auto value = axis == block_axis ? json.at(axis->key) : json.find(axis->key);
+    if (value) {
+      second = axis->with(second, value->number(axis->least, axis->most));
+    }
+  }
+  return {second.kernel, json.number_or(departed_key, 0, 0, max_departed_waves)};
+}
+
 CensusCount read_census(const JsonValue &json, const JsonValue &outcome, const Kernel &kernel,
                         const DeviceIdentity &device) {
   CensusCount census{.totals = read_totals(outcome),
                      .locations = read_locations(json, outcome, kernel, device),
                      .why_no_locations = printable(outcome.string_or("reason")),
                      .waves_by_stream = outcome.numbers_or_none("waves_by_stream")};
+  if (const auto beside = outcome.find("beside")) {
+    census.beside = read_beside_count(*beside);
+  }
   if (const auto sizes = json.find("allocated")) {
     census.allocation = {.vgprs = sizes->item(0).number(0, max_register_count),
                          .sgprs = sizes->item(1).number(0, max_register_count),
@@ -172,6 +205,9 @@ Request read_request(const JsonValue &json, const JsonValue &rest) {
       request = axis.with(request, axis.is_switch ? static_cast<int>(value->boolean())
                                                   : value->number(axis.least, axis.most));
     }
+  }
+  if (const auto beside = rest.find("beside")) {
+    request.beside = read_beside(*beside, request);
   }
   return request;
 }

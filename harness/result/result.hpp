@@ -145,4 +145,10 @@ inline int waves_per_block(const DeviceIdentity &device, const Kernel &kernel) {
   return divide_up(kernel.block, wave_size_in(device, kernel.mode));
 }
 
+/// Those that a census counts: all but the ones that depart before a second kernel starts.
+inline int staying_waves_per_block(const DeviceIdentity &device, const Request &request) {
+  return waves_per_block(device, request.kernel) -
+         (request.beside ? request.beside->departed_waves : 0);
+}
+
 } // namespace residency::inline result

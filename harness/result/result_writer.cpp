@@ -1,5 +1,6 @@
 #include "hardware/axes.hpp"
 #include "result/result_file.hpp"
+#include "result/second_kernel.hpp"
 #include "util/json_output.hpp"
 #include "util/text.hpp"
 
@@ -71,6 +72,34 @@ void write_totals(JsonWriter &json, const Totals &totals) {
   }
 }
 
+void write_beside_count(JsonWriter &json, const BesideCount &count) {
+  json.member("waves", count.waves);
+  json.member("blocks", count.blocks);
+  if (count.mixes.empty()) {
+    return;
+  }
+  write_distribution(json.key("blocks_per_cu"), count.blocks_per_cu());
+  write_if_any(json, "blocks_by_cu", count.blocks_by_cu);
+  json.member("cus_with_both", count.cus_with_both());
+  json.key("mixes").list([&] {
+    for (const Mix &mix : count.mixes) {
+      json.value(std::array{mix.first_blocks, mix.second_blocks, mix.cus});
+    }
+  });
+}
+
+void write_beside(JsonWriter &json, const Request &request, const BesideCount *count) {
+  if (!request.beside) {
+    return;
+  }
+  json.key("beside").object([&] {
+    write_second_kernel(json, *request.beside);
+    if (count != nullptr) {
+      write_beside_count(json, *count);
+    }
+  });
+}
+
 void write_observation(JsonWriter &json, const NoCount &no_count) {
   if (no_count.refused_by) {
     json.member("refused_by", name_of(*no_count.refused_by));
@@ -132,6 +161,7 @@ void write_outcome(JsonWriter &json, const Point &point) {
     json.member("reason", point.reason());
   }
   std::visit([&](const auto &seen) { write_observation(json, seen); }, point.observation);
+  write_beside(json, point.request, point.beside());
   if (point.runtime_blocks_per_cu) {
     json.member("runtime_blocks_per_cu", *point.runtime_blocks_per_cu);
   }
@@ -305,6 +335,7 @@ void write_result(JsonWriter &json, const Result &result, Packing packing) {
       write_lines(json.key("pending"), result.pending, [&](const Request &request) {
         write_swept(json, request);
         write_rest_of_request(json, request);
+        write_beside(json, request, nullptr);
       });
     }
     if (packing == Packing::shared_outcomes) {

@@ -29,7 +29,8 @@ Finding wave_size_of(const Result &result) {
 const Locations *simd_locations(const Point &point) {
   const Locations *locations = point.locations();
   const bool has_simds = locations != nullptr && !locations->waves_by_simd.empty();
-  return has_simds && point.is_sound() && point.request.kernel.mode == Mode{} ? locations : nullptr;
+  const bool is_plain = point.request.kernel.mode == Mode{} && !point.request.beside;
+  return has_simds && point.is_sound() && is_plain ? locations : nullptr;
 }
 
 /// Up to the highest that held a wave.

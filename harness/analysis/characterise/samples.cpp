@@ -80,7 +80,7 @@ std::optional<Sample> sample_of(const Result &result, std::size_t point, const K
   const DeviceIdentity &device = result.device;
   const Request &request = result.points[point].request;
   std::optional<Evidence> seen = evidence_of(result.points[point], device, result.settings);
-  if (!seen || request.probe != Probe::census || has_settings(request)) {
+  if (!seen || request.probe != Probe::census || has_settings(request) || request.beside) {
     return std::nullopt;
   }
   Sample sample{*seen, point, role_of(request.kernel, base_probe)};

@@ -66,9 +66,13 @@ public:
 
   int census(const Launch &launch, int quiet_polls) override {
     m_census.arm();
-    run(launch, [&](const CpuWave &wave, int stream) {
-      run_census(wave, m_census.arguments(stream, quiet_polls));
-    });
+    if (launch.request.beside) {
+      run_two(launch, quiet_polls);
+    } else {
+      run(launch, [&](const CpuWave &wave, int stream) {
+        run_census(wave, m_census.arguments(stream, quiet_polls));
+      });
+    }
     return m_census.finish();
   }
 
@@ -91,6 +95,24 @@ public:
 
 private:
   using Block = std::function<void(const CpuWave &, int stream)>;
+
+  /// oneTBB starts tasks in any order, so each takes the next block as it starts.
+  void run_two(const Launch &launch, int quiet_polls) {
+    std::atomic<int> started = 0;
+    run({{}, launch.first_grid + launch.grid}, [&](CpuWave wave, int /*stream*/) {
+      const int index = started++;
+      if (index < launch.first_grid) {
+        wave.block_index = index;
+        run_census(wave, m_census.first_arguments(launch, m_info.identity, quiet_polls));
+        return;
+      }
+      while (!m_census.is_seated() && !m_census.is_closed()) {
+        CpuWave::sleep_between_polls();
+      }
+      wave.block_index = index - launch.first_grid;
+      run_census(wave, m_census.arguments(1, quiet_polls));
+    });
+  }
 
   void run(const Launch &launch, const Block &block) {
     m_block = &block;

@@ -26,11 +26,9 @@ public:
   explicit NvidiaProbes(std::string image) : m_image(std::move(image)) {
     for (const binary::ScannedKernel &kernel :
          binary::read_cubin(binary::ElfFile{m_image}).kernels) {
-      const Kernel built = compiled_part_of(kernel.footprint.stated);
-      if (kernel.symbol.find("census") != std::string::npos) {
-        m_symbols[Probe::census].emplace(built, kernel.symbol);
-      } else if (kernel.symbol.find("counter") != std::string::npos) {
-        m_symbols[Probe::counter].emplace(built, kernel.symbol);
+      if (const std::optional<Rung> named = rung_named(kernel.symbol)) {
+        const Kernel built = compiled_part_of(kernel.footprint.stated);
+        m_symbols[named->first].emplace(built, kernel.symbol);
       }
     }
   }

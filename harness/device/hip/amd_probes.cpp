@@ -23,8 +23,7 @@ public:
     for (const Request &request : requests) {
       const Kernel rung = rung_for(request.kernel);
       load_built_in(rung.mode);
-      if (!m_probes.contains({rung.mode, probe_symbol(request.probe, rung)}) &&
-          !m_failures.contains(rung)) {
+      if (!m_probes.contains({request.probe, rung}) && !m_failures.contains(rung)) {
         missing[rung.mode].insert(rung);
       }
     }
@@ -36,8 +35,7 @@ public:
   ProbeBinary find(const Request &request) override {
     prepare({&request, 1});
     const Kernel rung = rung_for(request.kernel);
-    const std::string symbol = probe_symbol(request.probe, rung);
-    const auto found = m_probes.find({rung.mode, symbol});
+    const auto found = m_probes.find({request.probe, rung});
     if (found == m_probes.end()) {
       throw PointRefused(Status::unavailable, m_failures[rung]);
     }
@@ -50,7 +48,7 @@ public:
     }
     Kernel built = as_allocated(rung, descriptor, m_isa);
     built.mode = rung.mode;
-    return {image, symbol, built, kernel.metadata.max_block};
+    return {image, std::string{kernel.name}, built, kernel.metadata.max_block};
   }
 
   [[nodiscard]] std::string compilers() const override { return joined(m_compilers, "; "); }
@@ -78,7 +76,10 @@ private:
   void add(Mode mode, std::string bytes, const std::string &compiler) {
     const std::string &image = m_images.emplace_back(std::move(bytes));
     for (const binary::CompiledKernel &kernel : binary::read_code_object(image).kernels) {
-      m_probes.insert({{mode, std::string{kernel.name}}, {&image, kernel}});
+      if (std::optional<Rung> rung = rung_named(kernel.name)) {
+        rung->second.mode = mode;
+        m_probes.insert({*rung, {&image, kernel}});
+      }
     }
     m_compilers.insert(compiler);
   }
@@ -110,8 +111,7 @@ private:
   Isa m_isa;
   std::deque<std::string> m_images;
   std::set<Mode> m_modes_loaded;
-  std::map<std::pair<Mode, std::string>, std::pair<const std::string *, binary::CompiledKernel>>
-      m_probes;
+  std::map<Rung, std::pair<const std::string *, binary::CompiledKernel>> m_probes;
   std::map<Kernel, std::string> m_failures;
   std::set<std::string> m_compilers;
 };

@@ -112,21 +112,34 @@ std::optional<int> Dispatcher::lds_pool_for(const Kernel &kernel, int block_byte
   return pool;
 }
 
+Dispatcher::Demand Dispatcher::demand_of(const Kernel &kernel) const {
+  const Architecture &limits = m_architecture;
+  // A separate AGPR file mirrors the VGPR file's ranges. In a unified one they follow the VGPRs.
+  const int vgprs = limits.agpr_file == AgprFile::unified && kernel.agprs > 0
+                        ? round_up(kernel.vgprs, 4) + kernel.agprs
+                        : std::max(kernel.vgprs, kernel.agprs);
+  const int waves = divide_up(kernel.block, limits.wave_size);
+  return {.asked = {vgprs, kernel.sgprs, kernel.lds_bytes},
+          .waves = waves,
+          .vgprs = round_up(vgprs, limits.vgpr_granule),
+          .sgprs = round_up(kernel.sgprs, limits.sgpr_granule) + limits.sgpr_reserve,
+          .lds_bytes = round_up(kernel.lds_bytes + limits.lds_reserve, limits.lds_granule),
+          .barriers = waves > 1 || limits.every_block_takes_a_barrier ? 1 : 0,
+          .named_barriers = kernel.barriers};
+}
+
 void Dispatcher::empty_the_pools(const Kernel &kernel, int queues) {
   const Architecture &limits = m_architecture;
-  const int vgprs = round_up(m_request.vgprs, limits.vgpr_granule);
-  const int sgprs = round_up(m_request.sgprs, limits.sgpr_granule) + limits.sgpr_reserve;
-  const int lds_bytes = round_up(m_request.lds_bytes + limits.lds_reserve, limits.lds_granule);
   for (Simd &simd : m_simds) {
-    simd.slots.reset(limits.waves_per_simd, 1);
-    simd.vgprs.reset(limits.vgprs_per_simd, vgprs);
-    simd.sgprs.reset(limits.sgprs_per_simd, sgprs);
+    simd.slots.reset(limits.waves_per_simd);
+    simd.vgprs.reset(limits.vgprs_per_simd);
+    simd.sgprs.reset(limits.sgprs_per_simd);
   }
-  const bool takes_barrier = m_waves_per_block > 1 || limits.every_block_takes_a_barrier;
+  const std::optional<int> lds_pool_bytes = lds_pool_for(kernel, m_demands[0].lds_bytes);
   for (Cu &cu : m_cus) {
-    cu.lds.reset(lds_pool_for(kernel, lds_bytes), lds_bytes);
-    cu.named_barriers.reset(limits.named_barriers_per_cu, kernel.barriers);
-    cu.barriers.reset(limits.barriers_per_cu, takes_barrier ? 1 : 0);
+    cu.lds.reset(lds_pool_bytes);
+    cu.barriers = 0;
+    cu.named_barriers = 0;
   }
   for (EngineState &engine : m_engines) {
     engine.waves_by_queue.assign(queues, 0);
@@ -141,7 +154,7 @@ void Dispatcher::rewind() {
   for (Cu &cu : m_cus) {
     cu.next_simd = 0;
     cu.last_first_simd = has_a_past ? std::optional{random_simd()} : std::nullopt;
-    cu.is_full = false;
+    cu.is_full_for_kernel = {};
   }
   for (EngineState &engine : m_engines) {
     engine.next_cu = 0;
@@ -157,12 +170,7 @@ void Dispatcher::begin(const Kernel &kernel, int queues, const std::vector<bool>
   m_architecture = in_mode(m_description.chip.architecture, kernel.mode);
   m_layout = in_mode(m_description.layout, kernel.mode);
   require_within_limits(kernel);
-  // A separate AGPR file mirrors the VGPR file's ranges. In a unified one they follow the VGPRs.
-  const int vgprs = m_architecture.agpr_file == AgprFile::unified && kernel.agprs > 0
-                        ? round_up(kernel.vgprs, 4) + kernel.agprs
-                        : std::max(kernel.vgprs, kernel.agprs);
-  m_request = {vgprs, kernel.sgprs, kernel.lds_bytes};
-  m_waves_per_block = divide_up(kernel.block, m_architecture.wave_size);
+  m_demands[0] = demand_of(kernel);
 
   lay_out(kernel.mode, cu_mask);
   plan_rounds();
@@ -179,6 +187,8 @@ void Dispatcher::begin(const Kernel &kernel, int queues, const std::vector<bool>
   rewind();
 }
 
+void Dispatcher::add_second(const Kernel &kernel) { m_demands[1] = demand_of(kernel); }
+
 bool Dispatcher::place(int dealer_number, int queue, Block &block) {
   block.queue = queue;
   Dealer &dealer = m_dealers[dealer_number];
@@ -188,7 +198,8 @@ bool Dispatcher::place(int dealer_number, int queue, Block &block) {
     const std::size_t turn = (dealer.turn + attempt) % dealer.round.size();
     if (place_in_engine(m_engines[dealer.round[turn]], block)) {
       const int threads_before = attempt == 0 ? dealer.threads_in_turn : 0;
-      const int threads = threads_before + (m_waves_per_block * m_architecture.wave_size);
+      const int waves = m_demands.at(block.kernel).waves;
+      const int threads = threads_before + (waves * m_architecture.wave_size);
       const bool keeps_turn = threads < behaviour.threads_per_turn;
       dealer.turn = keeps_turn ? turn : turn + 1;
       dealer.threads_in_turn = keeps_turn ? threads : 0;
@@ -200,21 +211,22 @@ bool Dispatcher::place(int dealer_number, int queue, Block &block) {
 
 bool Dispatcher::place_in_engine(EngineState &engine, Block &block) {
   const std::optional<int> limit = m_architecture.waves_per_engine_per_queue;
-  if (limit && engine.waves_by_queue[block.queue] + m_waves_per_block > *limit) {
+  if (limit && engine.waves_by_queue[block.queue] + m_demands.at(block.kernel).waves > *limit) {
     return false;
   }
   for (int attempt = 0; attempt < engine.cus; ++attempt) {
     const int cu = engine.first_cu + engine.next_cu;
     engine.next_cu = engine.next_cu + 1 == engine.cus ? 0 : engine.next_cu + 1;
-    if (!m_cus[cu].is_full && place_in_cu(cu, block)) {
+    bool &is_full = m_cus[cu].is_full_for_kernel.at(block.kernel);
+    if (!is_full && place_in_cu(cu, block)) {
       return true;
     }
-    m_cus[cu].is_full = true;
+    is_full = true;
   }
   return false;
 }
 
-int Dispatcher::usual_first_simd(int cu_number) const {
+int Dispatcher::usual_first_simd(int cu_number, int kernel) const {
   const Cu &cu = m_cus[cu_number];
   const int pointer = m_engines[cu.engine].next_simd;
   switch (m_description.behaviour.placement) {
@@ -223,7 +235,7 @@ int Dispatcher::usual_first_simd(int cu_number) const {
   case FirstSimd::cdna:
     return cu.last_first_simd == pointer ? m_simd_after[pointer] : pointer;
   case FirstSimd::rdna:
-    return m_waves_per_block >= m_architecture.simds_per_cu ? 0 : cu.next_simd;
+    return m_demands.at(kernel).waves >= m_architecture.simds_per_cu ? 0 : cu.next_simd;
   default:
     return cu.next_simd;
   }
@@ -234,23 +246,29 @@ std::span<Dispatcher::Simd> Dispatcher::simds_of(int cu) {
   return std::span{m_simds}.subspan(cu * simds, simds);
 }
 
-bool Dispatcher::admits_a_block(int cu) {
-  if (!m_cus[cu].lds.has_room() || !m_cus[cu].barriers.has_room() ||
-      !m_cus[cu].named_barriers.has_room()) {
+bool Dispatcher::admits(int cu_number, const Demand &demand) {
+  const Cu &cu = m_cus[cu_number];
+  const auto is_within = [](int taken, std::optional<int> limit) {
+    return !limit || taken <= *limit;
+  };
+  if (!cu.lds.has_room(demand.lds_bytes) ||
+      !is_within(cu.barriers + demand.barriers, m_architecture.barriers_per_cu) ||
+      !is_within(cu.named_barriers + demand.named_barriers, m_architecture.named_barriers_per_cu)) {
     return false;
   }
   const int simds = m_architecture.simds_per_cu;
-  const bool is_even = m_waves_per_block % simds == 0 || simds % m_waves_per_block == 0;
+  const bool is_even = demand.waves % simds == 0 || simds % demand.waves == 0;
   if (is_even || !m_description.behaviour.uneven_blocks_need_every_simd) {
     return true;
   }
-  const int most_waves = divide_up(m_waves_per_block, simds);
-  return std::ranges::all_of(simds_of(cu),
-                             [&](const Simd &simd) { return simd.has_room(most_waves); });
+  const int most_waves = divide_up(demand.waves, simds);
+  return std::ranges::all_of(simds_of(cu_number),
+                             [&](const Simd &simd) { return simd.has_room(demand, most_waves); });
 }
 
 bool Dispatcher::place_on(int cu, int first_simd, Block &block) {
-  if (!admits_a_block(cu) || !take_waves(cu, first_simd, /*may_skip_full_simds=*/false, block)) {
+  if (!admits(cu, m_demands.at(block.kernel)) ||
+      !take_waves(cu, first_simd, /*may_skip_full_simds=*/false, block)) {
     return false;
   }
   take_the_rest(block);
@@ -258,11 +276,12 @@ bool Dispatcher::place_on(int cu, int first_simd, Block &block) {
 }
 
 bool Dispatcher::place_in_cu(int cu, Block &block) {
+  const Demand &demand = m_demands.at(block.kernel);
   const int simds = m_architecture.simds_per_cu;
   const FirstSimd placement = m_description.behaviour.placement;
   const bool is_traced = placement == FirstSimd::cdna || placement == FirstSimd::rdna;
   const bool at_random = placement == FirstSimd::random;
-  int first = at_random ? random_simd() : usual_first_simd(cu);
+  int first = at_random ? random_simd() : usual_first_simd(cu, block.kernel);
   for (int starts_left = is_traced || at_random ? simds : 1; starts_left > 0; --starts_left) {
     if (place_on(cu, first, block)) {
       return true;
@@ -272,9 +291,9 @@ bool Dispatcher::place_in_cu(int cu, Block &block) {
 
   // No trace has an uneven block near a limit, so by default none loses a slot.
   const bool pools_simds =
-      placement == FirstSimd::ideal || (is_traced && m_waves_per_block % simds != 0);
-  if (!pools_simds || !admits_a_block(cu) ||
-      !take_waves(cu, usual_first_simd(cu), /*may_skip_full_simds=*/true, block)) {
+      placement == FirstSimd::ideal || (is_traced && demand.waves % simds != 0);
+  if (!pools_simds || !admits(cu, demand) ||
+      !take_waves(cu, usual_first_simd(cu, block.kernel), /*may_skip_full_simds=*/true, block)) {
     return false;
   }
   take_the_rest(block);
@@ -282,18 +301,20 @@ bool Dispatcher::place_in_cu(int cu, Block &block) {
 }
 
 bool Dispatcher::take_waves(int cu, int first_simd, bool may_skip_full_simds, Block &block) {
+  const Demand &demand = m_demands.at(block.kernel);
   const std::span<Simd> simds = simds_of(cu);
   const std::size_t most_skipped = may_skip_full_simds ? simds.size() - 1 : 0;
   block.cu = cu;
   block.waves.clear();
   std::size_t skipped = 0;
-  for (int next = first_simd; std::cmp_less(block.waves.size(), m_waves_per_block);
+  for (int next = first_simd; std::cmp_less(block.waves.size(), demand.waves);
        next = m_simd_after[next]) {
-    if (Simd &simd = simds[next]; simd.has_room()) {
-      block.waves.push_back({next, simd.slots.take(), simd.vgprs.take(), simd.sgprs.take()});
+    if (Simd &simd = simds[next]; simd.has_room(demand)) {
+      block.waves.push_back(
+          {next, simd.slots.take(1), simd.vgprs.take(demand.vgprs), simd.sgprs.take(demand.sgprs)});
       skipped = 0;
     } else if (++skipped > most_skipped) {
-      std::ranges::for_each(block.waves, [&](const Wave &wave) { give_back(cu, wave); });
+      std::ranges::for_each(block.waves, [&](const Wave &wave) { give_back(block, wave); });
       return false;
     }
   }
@@ -302,33 +323,36 @@ bool Dispatcher::take_waves(int cu, int first_simd, bool may_skip_full_simds, Bl
 
 void Dispatcher::take_the_rest(Block &block) {
   Cu &cu = m_cus[block.cu];
-  block.lds_base = cu.lds.take();
-  block.resident_waves = m_waves_per_block;
-  cu.barriers.take();
-  cu.named_barriers.take();
+  const Demand &demand = m_demands.at(block.kernel);
+  block.lds_base = cu.lds.take(demand.lds_bytes);
+  block.resident_waves = demand.waves;
+  cu.barriers += demand.barriers;
+  cu.named_barriers += demand.named_barriers;
   cu.last_first_simd = block.waves.front().simd;
   cu.next_simd = m_simd_after[block.waves.back().simd];
   EngineState &engine = m_engines[cu.engine];
   engine.next_simd = cu.next_simd;
-  engine.waves_by_queue[block.queue] += m_waves_per_block;
+  engine.waves_by_queue[block.queue] += demand.waves;
 }
 
-void Dispatcher::give_back(int cu, const Wave &wave) {
-  Simd &simd = simds_of(cu)[wave.simd];
-  simd.slots.give_back(wave.slot);
-  simd.vgprs.give_back(wave.vgpr_base);
-  simd.sgprs.give_back(wave.sgpr_base);
+void Dispatcher::give_back(const Block &block, const Wave &wave) {
+  const Demand &demand = m_demands.at(block.kernel);
+  Simd &simd = simds_of(block.cu)[wave.simd];
+  simd.slots.give_back(wave.slot, 1);
+  simd.vgprs.give_back(wave.vgpr_base, demand.vgprs);
+  simd.sgprs.give_back(wave.sgpr_base, demand.sgprs);
 }
 
 void Dispatcher::release_wave(Block &block, std::size_t wave) {
-  give_back(block.cu, block.waves[wave]);
+  give_back(block, block.waves[wave]);
   Cu &cu = m_cus[block.cu];
-  cu.is_full = false;
+  cu.is_full_for_kernel = {};
   --m_engines[cu.engine].waves_by_queue[block.queue];
   if (--block.resident_waves == 0) {
-    cu.lds.give_back(block.lds_base);
-    cu.barriers.give_back(0);
-    cu.named_barriers.give_back(0);
+    const Demand &demand = m_demands.at(block.kernel);
+    cu.lds.give_back(block.lds_base, demand.lds_bytes);
+    cu.barriers -= demand.barriers;
+    cu.named_barriers -= demand.named_barriers;
   }
 }
 

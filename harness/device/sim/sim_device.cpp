@@ -61,6 +61,9 @@ public:
   Request resolve(const Request &request) override { return within_ranges(m_info, request); }
 
   int census(const Launch &launch, int quiet_polls) override {
+    if (launch.request.beside) {
+      return census_of_two(launch, quiet_polls);
+    }
     std::vector<CensusArguments> arguments(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {
       arguments[stream] = m_census.arguments(stream, quiet_polls);
@@ -84,6 +87,19 @@ public:
   }
 
 private:
+  int census_of_two(const Launch &launch, int quiet_polls) {
+    const SimLaunch second = simulated({launch.request.second(), launch.grid});
+    m_simulator.require_fit(second);
+    m_census.arm(false);
+    m_simulator.seat_first(simulated({launch.request, launch.first_grid}),
+                           m_census.first_arguments(launch, m_info.identity, quiet_polls));
+    if (m_census.is_seated()) {
+      m_census.arm();
+      m_simulator.census_beside(second, m_census.arguments(1, quiet_polls));
+    }
+    return m_census.finish();
+  }
+
   [[nodiscard]] SimLaunch simulated(const Launch &launch) const {
     const int queues =
         m_cu_mask.empty() ? m_simulator.description().chip.hardware_queues : max_streams;

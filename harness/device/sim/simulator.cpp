@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <functional>
-#include <map>
 #include <utility>
 
 namespace residency::device {
@@ -28,9 +26,11 @@ bool Simulator::chance(int percent) { return std::cmp_less(m_random() % 100, per
 
 void Simulator::begin(const SimLaunch &launch, int streams) {
   const int queues = std::min(streams, launch.queues);
-  m_dispatcher.begin(launch.kernel, queues, launch.cu_mask);
-  m_grid = launch.grid;
-  m_streams = streams;
+  m_dispatcher.begin(launch.kernel, launch.queues, launch.cu_mask);
+  m_streams.clear();
+  for (long stream = 0; stream < streams; ++stream) {
+    add_stream(0, launch.grid, stream * description().behaviour.polls_between_streams);
+  }
   m_queues.clear();
   for (int queue = 0; queue < queues; ++queue) {
     m_queues.push_back(queue_for(queue));
@@ -41,36 +41,41 @@ void Simulator::begin(const SimLaunch &launch, int streams) {
                              ? 1 + static_cast<int>(m_random() % launch.grid)
                              : 0;
   m_is_draining = false;
+}
 
+void Simulator::add_stream(int kernel, int grid, long first_tick) {
   // On a gfx1100 these registers were seen to hold the request, and not the allocation.
   const IdLayout &layout = description().layout;
-  const AllocationSeen &sizes = m_dispatcher.request();
-  m_gpr_register = size_bits(layout.vgprs, sizes.vgprs) | size_bits(layout.sgprs, sizes.sgprs);
-  m_lds_register = size_bits(layout.lds, sizes.lds_bytes);
+  const AllocationSeen &sizes = m_dispatcher.request(kernel);
+  m_streams.push_back(
+      {.kernel = kernel,
+       .grid = grid,
+       .first_tick = first_tick,
+       .gpr_register = size_bits(layout.vgprs, sizes.vgprs) | size_bits(layout.sgprs, sizes.sgprs),
+       .lds_register = size_bits(layout.lds, sizes.lds_bytes)});
 }
 
 bool Simulator::is_done() const {
-  return std::ranges::all_of(m_queues,
-                             [&](const Queue &queue) { return queue.stream >= m_streams; });
+  return std::ranges::all_of(m_queues, [](const Queue &queue) { return queue.grid == 0; });
 }
 
 Simulator::Queue Simulator::queue_for(int stream) const {
-  Queue queue{stream, m_grid};
+  const int grid = stream < std::ssize(m_streams) ? m_streams[stream].grid : 0;
+  Queue queue{.stream = stream, .grid = grid, .blocks_left = grid};
   for (int dealer = 0; dealer < m_dispatcher.dealers(); ++dealer) {
-    queue.shares.push_back({stream < m_streams ? dealer : m_grid});
+    queue.shares.push_back({dealer});
   }
   return queue;
 }
 
 bool Simulator::may_dispatch(const Queue &queue) const {
-  const Behaviour &behaviour = description().behaviour;
-  return m_is_draining ||
-         (m_tick >= m_paused_until_tick && m_tick % behaviour.polls_per_dispatch == 0 &&
-          m_tick >= static_cast<long>(queue.stream) * behaviour.polls_between_streams);
+  return m_is_draining || (m_tick >= m_paused_until_tick &&
+                           m_tick % description().behaviour.polls_per_dispatch == 0 &&
+                           m_tick >= m_streams[queue.stream].first_tick);
 }
 
-bool Simulator::has_block_to_place(const Share &share) const {
-  return share.next_block < m_grid && !share.is_blocked;
+bool Simulator::has_block_to_place(const Queue &queue, const Share &share) {
+  return share.next_block < queue.grid && !share.is_blocked;
 }
 
 template <class Start> bool Simulator::dispatch_block(int queue, int dealer, Start start_wave) {
@@ -81,6 +86,8 @@ template <class Start> bool Simulator::dispatch_block(int queue, int dealer, Sta
   const int index = m_free_blocks.back();
   Block &block = m_blocks[index];
   Share &share = m_queues[queue].shares[dealer];
+  const Stream &stream = m_streams[m_queues[queue].stream];
+  block.placed.kernel = stream.kernel;
   if (!m_dispatcher.place(dealer, queue, block.placed)) {
     share.is_blocked = true;
     m_any_is_blocked = true;
@@ -100,7 +107,7 @@ template <class Start> bool Simulator::dispatch_block(int queue, int dealer, Sta
   for (Word wave = 0; wave < block.placed.waves.size(); ++wave) {
     const WaveId id = m_dispatcher.id_of(block.placed, block.placed.waves[wave]);
     start_wave(Wave{{static_cast<Word>(block.index), wave, id, static_cast<Word>(queue),
-                     m_gpr_register, m_lds_register},
+                     stream.gpr_register, stream.lds_register},
                     index});
   }
   return true;
@@ -113,7 +120,7 @@ template <class Start> void Simulator::dispatch(Start start_wave) {
     for (int number = 0; std::cmp_less(number, m_queues.size()); ++number) {
       for (int dealer = 0; dealer < m_dispatcher.dealers(); ++dealer) {
         const Queue &queue = m_queues[number];
-        if (has_block_to_place(queue.shares[dealer]) && may_dispatch(queue) &&
+        if (has_block_to_place(queue, queue.shares[dealer]) && may_dispatch(queue) &&
             dispatch_block(number, dealer, start_wave)) {
           any_placed = true;
         }
@@ -165,58 +172,96 @@ void Simulator::disturb() {
   }
 }
 
+void Simulator::arrive(Wave wave) {
+  if (!census_arrive(wave.intrinsics, m_streams[m_blocks[wave.block].stream].census, wave.state)) {
+    leave(wave);
+  } else if (wave.state.ticket == no_ticket) {
+    m_departing.push_back(wave);
+  } else {
+    m_waiting.push_back(wave);
+  }
+}
+
+bool Simulator::polls_and_leaves(Wave &wave) {
+  const CensusArguments &arguments = m_streams[m_blocks[wave.block].stream].census;
+  const bool leaves = !census_poll(wave.intrinsics, arguments, wave.state);
+  if (leaves) {
+    leave(wave);
+  }
+  return leaves;
+}
+
+void Simulator::poll_each(std::vector<Wave> &waves, std::size_t first) {
+  auto kept = waves.begin() + static_cast<std::ptrdiff_t>(first);
+  for (auto wave = kept; wave != waves.end(); ++wave) {
+    if (!polls_and_leaves(*wave)) {
+      *kept++ = *wave;
+    }
+  }
+  waves.erase(kept, waves.end());
+}
+
+void Simulator::census_tick() {
+  const long stagger = description().behaviour.polls_between_waves;
+  dispatch([&](const Wave &wave) {
+    if (stagger == 0) {
+      arrive(wave);
+    } else {
+      m_starting.emplace(m_tick + (stagger * wave.intrinsics.wave_index), wave);
+    }
+  });
+  while (!m_starting.empty() && (m_is_draining || m_starting.begin()->first <= m_tick)) {
+    arrive(m_starting.extract(m_starting.begin()).mapped());
+  }
+  if (m_tick == 0) {
+    disturb();
+  }
+  // The closer, which arrived first, polls on every tick. The others need only a few turns to
+  // show that they keep waiting.
+  if (!m_is_draining && polls_and_leaves(m_waiting.front())) {
+    m_waiting.erase(m_waiting.begin());
+    m_is_draining = true;
+  }
+  if (m_is_draining || m_tick == 1 || m_tick % 1024 == 1023) {
+    poll_each(m_waiting, m_is_draining ? 0 : 1);
+  }
+  // Departing waves all wait for the same thing.
+  if (!m_departing.empty() && polls_and_leaves(m_departing.back())) {
+    m_departing.pop_back();
+    poll_each(m_departing, 0);
+  }
+  ++m_tick;
+}
+
 void Simulator::census(const SimLaunch &launch, std::span<const CensusArguments> arguments) {
   begin(launch, static_cast<int>(arguments.size()));
-  const auto arguments_of = [&](const Wave &wave) -> const CensusArguments & {
-    return arguments[m_blocks[wave.block].stream];
-  };
-  const auto arrive = [&](Wave wave) {
-    if (census_arrive(wave.intrinsics, arguments_of(wave), wave.state)) {
-      m_waiting.push_back(wave);
-    } else {
-      leave(wave);
-    }
-  };
-  const auto polls_and_leaves = [&](Wave &wave) {
-    const bool leaves = !census_poll(wave.intrinsics, arguments_of(wave), wave.state);
-    if (leaves) {
-      leave(wave);
-    }
-    return leaves;
-  };
+  for (std::size_t stream = 0; stream < arguments.size(); ++stream) {
+    m_streams[stream].census = arguments[stream];
+  }
+  while (!is_done()) {
+    census_tick();
+  }
+}
 
-  const long stagger = description().behaviour.polls_between_waves;
-  std::multimap<long, Wave> starting;
-  for (; !is_done(); ++m_tick) {
-    dispatch([&](const Wave &wave) {
-      if (stagger == 0) {
-        arrive(wave);
-      } else {
-        starting.emplace(m_tick + (stagger * wave.intrinsics.wave_index), wave);
-      }
-    });
-    while (!starting.empty() && (m_is_draining || starting.begin()->first <= m_tick)) {
-      arrive(starting.extract(starting.begin()).mapped());
-    }
-    if (m_tick == 0) {
-      disturb();
-    }
-    // The closer, which arrived first, polls on every tick. The others need only a few turns to
-    // show that they keep waiting.
-    if (!m_is_draining && polls_and_leaves(m_waiting.front())) {
-      m_waiting.erase(m_waiting.begin());
-      m_is_draining = true;
-    }
-    if (m_is_draining || m_tick == 1 || m_tick % 1024 == 1023) {
-      const auto first = m_waiting.begin() + (m_is_draining ? 0 : 1);
-      auto kept = first;
-      for (auto wave = first; wave != m_waiting.end(); ++wave) {
-        if (!polls_and_leaves(*wave)) {
-          *kept++ = *wave;
-        }
-      }
-      m_waiting.erase(kept, m_waiting.end());
-    }
+void Simulator::seat_first(const SimLaunch &launch, const CensusArguments &arguments) {
+  begin(launch, 1);
+  m_streams.front().census = arguments;
+  while (!is_done() && arguments.mailbox->seated_epoch != arguments.epoch) {
+    census_tick();
+  }
+}
+
+void Simulator::census_beside(const SimLaunch &launch, const CensusArguments &arguments) {
+  m_dispatcher.add_second(launch.kernel);
+  add_stream(1, launch.grid, m_tick + description().behaviour.polls_between_streams);
+  m_streams.back().census = arguments;
+  if (launch.queues > 1) {
+    m_queues.push_back(queue_for(1));
+  } else if (is_done()) {
+    m_queues.front() = queue_for(1);
+  }
+  while (!is_done()) {
+    census_tick();
   }
 }
 
@@ -237,8 +282,8 @@ void Simulator::counter(const SimLaunch &launch, std::span<const CounterArgument
       leave(sleeping.front());
     }
     const bool nothing_to_place = std::ranges::all_of(m_queues, [&](const Queue &queue) {
-      return std::ranges::none_of(queue.shares,
-                                  std::bind_front(&Simulator::has_block_to_place, this));
+      return std::ranges::none_of(
+          queue.shares, [&](const Share &share) { return has_block_to_place(queue, share); });
     });
     m_tick = nothing_to_place && !sleeping.empty() ? sleeping.front().due_tick : m_tick + 1;
   }

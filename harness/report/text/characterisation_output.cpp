@@ -77,7 +77,7 @@ std::string unexplained_text(const Result &result, const analysis::Fit &fit) {
        std::span{fit.unexplained}.first(std::min(shown, fit.unexplained.size()))) {
     const Point &point = result.points[index];
     const auto claim = judge.claim(calculators::the_model(), point.request);
-    std::vector<std::string> row = request_cells(point.request);
+    std::vector<std::string> row = request_cells(point.request, judge.device().vendor);
     row.insert(row.begin(), std::to_string(index));
     row.insert(row.end(),
                {measured_text(point, judge), claim ? decimal(claim->blocks_per_cu) : "-"});

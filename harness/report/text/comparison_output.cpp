@@ -12,7 +12,7 @@ std::string runtime_text(const Point &point) {
 }
 
 std::string waves_text(const Point &point) {
-  return point.status() == Status::ok ? std::to_string(point.waves())
+  return point.status() == Status::ok ? std::to_string(point.all_waves())
                                       : std::string{name_of(point.status())};
 }
 
@@ -44,7 +44,7 @@ std::string difference_text(const Result &before, const analysis::Group &group,
   };
   for (const auto &[old_point, new_point] :
        std::span{difference.points}.first(std::min(most_points, difference.points.size()))) {
-    std::vector<std::string> row = request_cells(old_point->request);
+    std::vector<std::string> row = request_cells(old_point->request, before.device.vendor);
     row.insert(row.end(),
                {change(waves_text(*old_point), waves_text(*new_point)),
                 change(measured_text(*old_point, old_judge), measured_text(*new_point, new_judge)),
@@ -69,7 +69,7 @@ std::vector<std::string> paths_of(std::span<const analysis::Group> groups) {
 void write_outcome(JsonWriter &json, const Point &point) {
   json.object([&] {
     json.member("status", name_of(point.status()));
-    json.member("waves", point.waves());
+    json.member("waves", point.all_waves());
     json.member("runtime_blocks_per_cu", point.runtime_blocks_per_cu);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "report/text/table.hpp"
 #include "result/point_key.hpp"
+#include "result/second_kernel.hpp"
 #include "util/text.hpp"
 
 namespace residency::report {
@@ -68,6 +69,23 @@ void write_request(JsonWriter &json, const DeviceIdentity &device, const Request
       json.member(axis.key, key.at(index));
     }
   }
+  if (request.beside) {
+    json.key("beside").object([&] { write_second_kernel(json, *request.beside); });
+  }
+}
+
+std::string kernel_as_typed(const Beside &beside, Vendor vendor) {
+  const Request request{.kernel = beside.kernel};
+  std::vector<std::string> parts;
+  for (const Axis *axis : kernel_axes) {
+    if (axis->is_set_in(request)) {
+      parts.push_back(text("{}={}", axis->words(vendor).heading, axis->of(request)));
+    }
+  }
+  if (beside.departed_waves != 0) {
+    parts.push_back(text("{}={}", departed_key, beside.departed_waves));
+  }
+  return joined(parts, ",");
 }
 
 std::string mode_text(Mode mode) {
@@ -89,10 +107,11 @@ std::vector<std::string> request_headings(Vendor vendor) {
     }
   }
   headings.emplace_back("<mode");
+  headings.emplace_back("<beside");
   return headings;
 }
 
-std::vector<std::string> request_cells(const Request &request) {
+std::vector<std::string> request_cells(const Request &request, Vendor vendor) {
   std::vector<std::string> cells;
   for (const Axis &axis : all_axes) {
     if (axis.kind != AxisKind::mode) {
@@ -100,6 +119,7 @@ std::vector<std::string> request_cells(const Request &request) {
     }
   }
   cells.push_back(mode_text(request.kernel.mode));
+  cells.push_back(request.beside ? kernel_as_typed(*request.beside, vendor) : "");
   return cells;
 }
 
@@ -121,12 +141,22 @@ std::string request_text(const Request &request, Vendor vendor) {
   } else if (request.probe == Probe::trace) {
     parts.emplace_back("traced");
   }
+  if (request.beside) {
+    parts.push_back("beside " + kernel_as_typed(*request.beside, vendor));
+  }
   return joined(parts);
 }
 
 std::string measured_text(const Point &point, const analysis::Judge &judge) {
   if (point.status() != Status::ok) {
-    return point.status() == Status::unlaunchable ? "0" : "-";
+    return point.can_judge() ? "0" : "-";
+  }
+  if (const BesideCount *second = point.beside()) {
+    const std::optional<analysis::Trial> trial =
+        second->mixes.empty() ? std::nullopt : judge.trial_of(point);
+    const auto held = trial ? trial->seen.blocks_per_cu : std::nullopt;
+    return held ? span_text(held->least, held->most)
+                : decimal(judge.mean_blocks_per_cu(point.request.second(), second->waves));
   }
   if (const Locations *locations = point.locations()) {
     return span_text(locations->blocks_per_cu.min(), locations->blocks_per_cu.max());

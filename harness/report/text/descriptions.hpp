@@ -24,7 +24,10 @@ std::string mode_text(Mode mode);
 
 /// The headings and cells that say which point a row is about.
 std::vector<std::string> request_headings(Vendor vendor);
-std::vector<std::string> request_cells(const Request &request);
+std::vector<std::string> request_cells(const Request &request, Vendor vendor);
+
+/// "block=256,lds=12288", as --beside takes it.
+std::string kernel_as_typed(const Beside &beside, Vendor vendor);
 
 void write_request(JsonWriter &json, const DeviceIdentity &device, const Request &request);
 
@@ -32,7 +35,7 @@ void write_request(JsonWriter &json, const DeviceIdentity &device, const Request
 std::string request_text(const Request &request, Vendor vendor);
 
 /// The measured blocks per CU: exact where the locations are known, the fullest CU's in a trace,
-/// and otherwise a mean.
+/// and otherwise a mean. Of two kernels it is the second's, where the first held most.
 std::string measured_text(const Point &point, const analysis::Judge &judge);
 
 /// Says whether an architecture file gave the model its constants. Empty if none was given.

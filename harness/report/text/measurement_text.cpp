@@ -12,13 +12,37 @@
 namespace residency::report {
 namespace {
 
+/// "0+8 on 68", for each mix of the two kernels' blocks, unless every CU had the same.
+std::vector<std::string> mixes_text(const BesideCount &second) {
+  std::vector<std::string> parts;
+  for (const Mix &mix : second.mixes) {
+    parts.push_back(text("{}+{} on {}", mix.first_blocks, mix.second_blocks, mix.cus));
+  }
+  return parts.size() > 1 ? parts : std::vector<std::string>{};
+}
+
+/// The first kernel's blocks per CU, and the CUs that held both.
+std::array<std::string, 2> first_kernel_cells(const Point &point, const DeviceIdentity &device) {
+  if (point.beside() == nullptr) {
+    return {};
+  }
+  const Locations *locations = point.locations();
+  if (locations == nullptr) {
+    return {decimal(1.0 * point.blocks() / cus_in(device, point.request.kernel.mode)), "-"};
+  }
+  return {span_text(locations->blocks_per_cu.min(), locations->blocks_per_cu.max()),
+          std::to_string(point.beside()->cus_with_both())};
+}
+
 std::string notes_on(const Point &point, const Vocabulary &words) {
   const Totals *totals = point.totals();
   if (totals == nullptr) {
     return text("{}: {}", name_of(point.status()), point.reason());
   }
   std::vector<std::string> notes;
-  if (!totals->saturated) {
+  if (const BesideCount *second = point.beside()) {
+    notes = mixes_text(*second);
+  } else if (!totals->saturated) {
     notes.emplace_back("unsaturated");
   }
   for (const Mark mark : totals->marks) {
@@ -49,7 +73,7 @@ std::vector<std::string> row_of(const Point &point, const std::optional<analysis
                                 const analysis::Judge &judge, Vendor vendor) {
   std::string model;
   std::string limiter;
-  if (const std::optional<Occupancy> occupancy = judge.model_of(point.request)) {
+  if (const std::optional<Occupancy> occupancy = judge.model_of(point)) {
     const std::string range = span_text(occupancy->blocks_per_cu_min, occupancy->blocks_per_cu);
     model = marked(range, judge, trial, occupancy->blocks_per_cu);
     limiter = judge.limiter_text(point.request, *occupancy, vendor);
@@ -58,9 +82,10 @@ std::vector<std::string> row_of(const Point &point, const std::optional<analysis
   if (const std::optional<int> blocks = point.runtime_blocks_per_cu) {
     runtime = marked(std::to_string(*blocks), judge, trial, *blocks);
   }
-  const std::string waves = point.status() == Status::ok ? std::to_string(point.waves()) : "-";
-  std::vector<std::string> row = request_cells(point.request);
-  row.insert(row.end(), {waves, measured_text(point, judge), model, runtime, limiter,
+  const std::string waves = point.status() == Status::ok ? std::to_string(point.all_waves()) : "-";
+  const auto [first, both] = first_kernel_cells(point, judge.device());
+  std::vector<std::string> row = request_cells(point.request, vendor);
+  row.insert(row.end(), {waves, first, measured_text(point, judge), model, runtime, both, limiter,
                          notes_on(point, vocabulary_of(vendor))});
   return row;
 }
@@ -86,14 +111,11 @@ std::string agreement_sentence(std::string_view who, const analysis::Score &scor
 
 std::set<std::string> footnotes_of(const Result &result, const analysis::Judge &judge) {
   const DeviceIdentity &device = result.device;
-  const Architecture &record = judge.chip().architecture;
   std::set<std::string> footnotes;
   for (const Point &point : result.points) {
     const Kernel &kernel = point.request.kernel;
-    if (!record.doubts.empty() && judge.model_of(point.request)) {
-      for (const std::string &doubt : doubts_about(in_mode(record, kernel.mode), kernel)) {
-        footnotes.insert(text("Uncertain: {}.\n", doubt));
-      }
+    for (const std::string &doubt : judge.doubts_about(point)) {
+      footnotes.insert(text("Uncertain: {}.\n", doubt));
     }
     if (point.has(Mark::no_locations)) {
       footnotes.insert(
@@ -135,11 +157,15 @@ std::string measurement_text(const Result &result, const analysis::Judge &judge)
   const std::string waves = text("{}s", vocabulary_of(vendor).wave);
   const std::string found = result.origin == Origin::simulated ? "simulated" : "measured";
   std::vector<std::string> headings = request_headings(vendor);
-  headings.insert(headings.end(), {waves, found, "model  ", "runtime  ", "<limiter", "<notes"});
-  Table table{headings};
+  headings.insert(headings.end(),
+                  {waves, "first", found, "model  ", "runtime  ", "both", "<limiter", "<notes"});
+  Table one_kernel{headings};
+  Table two_kernels{headings};
   const analysis::Trials trials = trials_of(result, judge);
   for (std::size_t index = 0; index < trials.size(); ++index) {
-    table.add(row_of(result.points[index], trials[index], judge, vendor));
+    const Point &point = result.points[index];
+    (point.request.beside ? two_kernels : one_kernel)
+        .add(row_of(point, trials[index], judge, vendor));
   }
   const auto score_named = [&](std::string_view name) {
     return score_of(entrant_named(name, result, judge), trials, judge);
@@ -148,7 +174,18 @@ std::string measurement_text(const Result &result, const analysis::Judge &judge)
   std::string lines = headline(result) + '\n';
   lines += text("{} are for the whole device; {} and predicted figures are blocks per {}.\n\n",
                 capitalised(waves), found, name_of(result.device.unit));
-  lines += table.plain() + '\n';
+  if (!one_kernel.empty() || two_kernels.empty()) {
+    lines += one_kernel.plain() + '\n';
+  }
+  if (!two_kernels.empty()) {
+    lines += wrapped(text(
+        "With two kernels, \"first\" is the first one's blocks per {0}, and \"both\" the {0}s that "
+        "held both. The {1} and predicted blocks are the second's, where the first held most. "
+        "Notes "
+        "give first+second blocks where {0}s differ.",
+        name_of(result.device.unit), found));
+    lines += '\n' + two_kernels.plain() + '\n';
+  }
   lines += agreement_sentence("The model", score_named(calculators::the_model().name));
   lines += agreement_sentence("The runtime", score_named(analysis::runtime_name));
   lines += refusals_sentence(result);

@@ -10,26 +10,42 @@
 namespace residency::report {
 namespace {
 
-std::string map_text(const Point &point, const DeviceIdentity &device) {
+/// "8", or "1+6" with two kernels, for each CU of the topology. Empty if that is not known.
+std::vector<std::string> blocks_on_each_cu(const Point &point, std::size_t cus) {
+  const auto spelled_out = [&](const Distribution &per_cu, const std::vector<int> &by_cu) {
+    return per_cu.bins.size() == 1 ? std::vector<int>(cus, per_cu.max()) : by_cu;
+  };
   const Locations &locations = *point.locations();
+  const BesideCount *beside = point.beside();
+  const std::vector<int> first = spelled_out(locations.blocks_per_cu, locations.blocks_by_cu);
+  const std::vector<int> second =
+      beside != nullptr ? spelled_out(beside->blocks_per_cu(), beside->blocks_by_cu) : first;
+  std::vector<std::string> cells;
+  for (std::size_t cu = 0; cu < cus && first.size() == cus && second.size() == cus; ++cu) {
+    cells.push_back(beside != nullptr ? text("{:2}+{:<2}", first[cu], second[cu])
+                                      : text("{:2}", first[cu]));
+  }
+  return cells;
+}
+
+std::string map_text(const Point &point, const DeviceIdentity &device) {
   const Mode mode = point.request.kernel.mode;
   const std::size_t halves = cus_in(device, mode) / device.cus;
-  const bool is_even = locations.blocks_per_cu.bins.size() == 1;
-  if (!is_even && locations.blocks_by_cu.size() != halves * cus_in_topology(device)) {
+  const std::vector<std::string> cells = blocks_on_each_cu(point, halves * cus_in_topology(device));
+  if (cells.empty()) {
     return {};
   }
   const bool has_dies = die_sizes(device).size() > 1;
   Table table{{"die", "engine", text("<blocks on each {}", name_of(unit_in(device, mode)))}};
   std::size_t index = 0;
   for (const Engine &engine : device.topology) {
-    constexpr std::size_t cus_per_row = 24;
+    const std::size_t cus_per_row = point.request.beside ? 12 : 24;
     const std::size_t end = index + (halves * engine.cus.size());
     while (index < end) {
       std::string row;
       for (const std::size_t row_end = std::min(end, index + cus_per_row); index < row_end;
            ++index) {
-        row +=
-            text("{:2} ", is_even ? locations.blocks_per_cu.max() : locations.blocks_by_cu[index]);
+        row += cells[index] + ' ';
       }
       table.add({has_dies ? std::to_string(engine.die) : "", std::to_string(engine.engine), row});
     }

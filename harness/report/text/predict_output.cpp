@@ -1,6 +1,7 @@
 #include "report/text/predict_output.hpp"
 
 #include "hardware/axes.hpp"
+#include "report/text/beside_output.hpp"
 #include "report/text/prediction_output.hpp"
 #include "report/text/table.hpp"
 #include "util/text.hpp"
@@ -17,22 +18,6 @@ std::string launch_bounds_of(const analysis::Budget &budget) {
 std::string per_simd(Vendor vendor) {
   const Vocabulary words = vocabulary_of(vendor);
   return text("{}s per {}", words.wave, words.simd);
-}
-
-std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits) {
-  const Vocabulary words = vocabulary_of(limits.vendor);
-  const std::string &name = question.chip.name;
-  const std::string target = name == limits.target ? "" : text(" ({})", limits.target);
-  const std::string by = question.calculator == &calculators::the_model()
-                             ? ""
-                             : text(", by our version of {}", question.calculator->name);
-  const std::string slot =
-      limits.vendor == Vendor::nvidia ? "warp" : text("wave{}", limits.wave_size);
-  const std::string lds =
-      limits.lds_per_cu ? text(", and {} bytes of {}", *limits.lds_per_cu, words.lds) : "";
-  return text("{}{}{}: each {} has {} {}s of {} {} slots{}.\n\n", name, target, by,
-              name_of(limits.unit), limits.simds_per_cu, words.simd, limits.waves_per_simd, slot,
-              lds);
 }
 
 std::string block_sizes_text(const analysis::BlockSizes &sizes, Vendor vendor) {
@@ -144,6 +129,22 @@ Json ladder_json(const std::vector<analysis::Prediction::Step> &ladder) {
 
 } // namespace
 
+std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits) {
+  const Vocabulary words = vocabulary_of(limits.vendor);
+  const std::string &name = question.chip.name;
+  const std::string target = name == limits.target ? "" : text(" ({})", limits.target);
+  const std::string by = question.calculator == &calculators::the_model()
+                             ? ""
+                             : text(", by our version of {}", question.calculator->name);
+  const std::string slot =
+      limits.vendor == Vendor::nvidia ? "warp" : text("wave{}", limits.wave_size);
+  const std::string lds =
+      limits.lds_per_cu ? text(", and {} bytes of {}", *limits.lds_per_cu, words.lds) : "";
+  return text("{}{}{}: each {} has {} {}s of {} {} slots{}.\n\n", name, target, by,
+              name_of(limits.unit), limits.simds_per_cu, words.simd, limits.waves_per_simd, slot,
+              lds);
+}
+
 std::string predict_text(const analysis::PredictQuestion &question,
                          const analysis::PredictAnswer &answer) {
   const Vendor vendor = answer.limits.vendor;
@@ -171,11 +172,14 @@ std::string predict_text(const analysis::PredictQuestion &question,
   if (answer.ladder) {
     lines += ladder_text(*answer.ladder, vendor);
   }
+  if (answer.beside) {
+    lines += beside_text(*answer.beside);
+  }
   return lines;
 }
 
-std::string predict_json(const analysis::PredictQuestion &question,
-                         const analysis::PredictAnswer &answer) {
+Json predict_json(const analysis::PredictQuestion &question,
+                  const analysis::PredictAnswer &answer) {
   const Occupancy &occupancy = answer.prediction.occupancy;
   Json json = prediction_json(answer.prediction);
   json["calculator"] = question.calculator->name;
@@ -201,7 +205,10 @@ std::string predict_json(const analysis::PredictQuestion &question,
   if (answer.ladder) {
     json["limits"] = ladder_json(*answer.ladder);
   }
-  return indented_json(json);
+  if (answer.beside) {
+    json["beside"] = beside_json(*answer.beside);
+  }
+  return json;
 }
 
 } // namespace residency::report

@@ -1,14 +1,17 @@
 #pragma once
 
 #include "analysis/predict_question.hpp"
+#include "util/json_output.hpp"
 
 #include <string>
 
 namespace residency::report {
 
+/// What a unit of the GPU has, and whose rule is applied. A blank line follows.
+std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits);
+
 std::string predict_text(const analysis::PredictQuestion &question,
                          const analysis::PredictAnswer &answer);
-std::string predict_json(const analysis::PredictQuestion &question,
-                         const analysis::PredictAnswer &answer);
+Json predict_json(const analysis::PredictQuestion &question, const analysis::PredictAnswer &answer);
 
 } // namespace residency::report

@@ -94,7 +94,9 @@ void write_misses(JsonWriter &json, const Section &section, const analysis::Miss
       json.member("file", section.named->path);
       json.member("point", miss.point);
       write_request(json, result.device, point.request);
-      json.member("waves", point.waves());
+      const std::optional<analysis::Trial> trial =
+          point.request.beside ? section.judge.trial_of(point) : std::nullopt;
+      json.member("waves", trial ? trial->seen.waves : point.waves());
       json.member("predicted_waves",
                   section.judge.comparable_waves(point, miss.claimed_blocks_per_cu));
       json.member("verdict", name_of(miss.verdict));

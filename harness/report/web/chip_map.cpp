@@ -18,7 +18,8 @@ const Point *point_to_map(const Result &result, std::size_t cus) {
   int best_rank = 0;
   for (const Point &point : result.points) {
     const Locations *locations = point.locations();
-    if (!point.is_sound() || locations == nullptr || point.request.kernel.mode.cu_mode) {
+    if (!point.is_sound() || locations == nullptr || point.request.kernel.mode.cu_mode ||
+        point.request.beside) {
       continue;
     }
     const bool is_uneven = locations->blocks_by_cu.size() == cus;

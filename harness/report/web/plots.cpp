@@ -2,6 +2,7 @@
 
 #include "hardware/axes.hpp"
 #include "report/text/descriptions.hpp"
+#include "report/web/series.hpp"
 #include "util/text.hpp"
 
 #include <cmath>
@@ -20,7 +21,8 @@ std::vector<Slice> slices_along(const Axis &axis, const Result &result) {
   std::map<Request, Slice> slices;
   for (const Point &point : result.points) {
     const bool has_place_on_axis = axis.of(point.request) >= 0;
-    if (point.can_judge() && point.trace() == nullptr && has_place_on_axis) {
+    if (point.can_judge() && point.trace() == nullptr && !point.request.beside &&
+        has_place_on_axis) {
       slices[axis.unset_in(point.request)][axis.of(point.request)] = &point;
     }
   }
@@ -56,40 +58,11 @@ double predicted_waves_per_cu(const Subject &subject, const Request &request,
   return waves_per_cu(subject, request, subject.judge.device_waves(request, blocks_per_cu));
 }
 
-bool same_height(double one, double other) {
-  return one == other || (std::isnan(one) && std::isnan(other));
-}
-
-/// Thousands of dots would be a line. Both sides of each step stay, and a few between.
-void thin_out(Series &series) {
-  constexpr std::size_t most_dots = 70;
-  const std::vector<Series::Vertex> all = std::exchange(series.vertices, {});
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    const bool is_inside_run = index > 0 && index + 1 < all.size() &&
-                               same_height(all[index - 1].y, all[index].y) &&
-                               same_height(all[index].y, all[index + 1].y);
-    if (!is_inside_run || index % (1 + (all.size() / most_dots)) == 0) {
-      series.vertices.push_back(all[index]);
-    }
-  }
-}
-
 template <class Height>
 Series staircase(Series series, const Axis &axis, const Slice &slice, Height height_at) {
-  const int first = slice.begin()->first;
-  const int last = slice.rbegin()->first;
-  // Steps come only after multiples of these, so the staircase is exact.
-  const int unit = axis.step_multiple;
-  const int step = unit * (1 + ((last - first) / unit / 16'384));
-  for (int value = first; value < last + step; value = round_down(value, step) + step) {
-    const int x = std::min(value, last);
-    const double y = height_at(axis.with(slice.begin()->second->request, x));
-    if (series.vertices.size() > 1 && same_height(series.vertices.back().y, y)) {
-      series.vertices.pop_back();
-    }
-    series.vertices.push_back({static_cast<double>(x), y});
-  }
-  return series;
+  const Request &request = slice.begin()->second->request;
+  return staircase(std::move(series), axis, slice.begin()->first, slice.rbegin()->first,
+                   [&](int value) { return height_at(axis.with(request, value)); });
 }
 
 void add_slice(Plot &plot, const Axis &axis, const Subject &subject, const Slice &slice,

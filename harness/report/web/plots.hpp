@@ -18,6 +18,9 @@ struct Subject {
 /// Residency against each axis that the results vary, overlaid.
 std::vector<Figure> residency_plots(std::span<const Subject> subjects);
 
+/// A second kernel's blocks against each axis of either kernel that the result varies.
+std::vector<Figure> sharing_plots(const Subject &subject, const std::string &name);
+
 /// Every CU by die and engine. Nothing without locations.
 std::optional<Figure> chip_map(const Subject &subject, std::string name);
 

@@ -56,6 +56,19 @@ void add_timelines(Document &document, std::span<const Subject> subjects) {
   }
 }
 
+void add_sharing(Document &document, std::span<const Subject> subjects) {
+  std::vector<Figure> figures;
+  for (const Subject &subject : subjects) {
+    const std::string name = figures.empty() ? "beside" : text("beside-{}", figures.size() + 1);
+    std::ranges::move(sharing_plots(subject, name), std::back_inserter(figures));
+  }
+  if (!figures.empty()) {
+    document.heading("Two kernels");
+    document.paragraph("The first kernel holds its place, and the second fills what is left.");
+    document.figures(figures);
+  }
+}
+
 void add_scores(Document &document, const Subject &subject, bool is_one_of_many) {
   const Result &result = *subject.result;
   const analysis::Scorecard card =
@@ -128,6 +141,7 @@ Document result_report(const Results &results, const std::optional<Chip> &consta
                            : "Dots are means over a whole device, and lines are the model.");
     document.figures(plots);
   }
+  add_sharing(document, subjects);
   add_timelines(document, subjects);
   std::vector<Figure> maps;
   for (const Subject &subject : subjects) {
