@@ -38,5 +38,6 @@ template <int Sgprs> void emit_sgpr_ladder() {
 template void emit_vgpr_ladder<base_vgprs>();
 template void emit_agpr_ladder<vgpr_step>();
 template void emit_sgpr_ladder<base_sgprs>();
+template void emit_setting_ladders<base_vgprs, base_sgprs>();
 
 } // namespace residency

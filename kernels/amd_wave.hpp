@@ -29,6 +29,10 @@ constexpr Isa this_isa = Isa::parse(__amdgcn_processor__);
 constexpr int wave_size = RESIDENCY_WAVE_SIZE;
 
 struct GpuWave {
+  static constexpr int named_barriers = 0;
+  /// LLVM leaves the first word of any stack empty, so that no object is at address 0.
+  static constexpr int own_stack_bytes = 4;
+
   static RESIDENCY_STEP bool is_first_lane() {
     return __builtin_amdgcn_workitem_id_x() % wave_size == 0;
   }

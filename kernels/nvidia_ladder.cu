@@ -18,13 +18,6 @@ template <int Registers> void emit_ladder() {
 
 template void emit_ladder<24>(); // ptxas raises any lower cap to 24.
 
-template <int Barriers> void emit_barrier_ladder() {
-  emit_rung<24, 0, 0, Barriers>();
-  if constexpr (Barriers > 1) {
-    emit_barrier_ladder<Barriers - 1>();
-  }
-}
-
-template void emit_barrier_ladder<16>();
+template void emit_setting_ladders<24, 0>();
 
 } // namespace residency

@@ -7,6 +7,9 @@
 namespace residency {
 
 struct GpuWave {
+  static constexpr int named_barriers = 16;
+  static constexpr int own_stack_bytes = 0;
+
   static RESIDENCY_STEP bool is_first_lane() { return threadIdx.x % 32 == 0; }
   static RESIDENCY_STEP Word block() { return blockIdx.x; }
   static RESIDENCY_STEP Word index_in_block() { return threadIdx.x / 32; }

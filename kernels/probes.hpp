@@ -53,6 +53,17 @@ template <int Vgprs, int Agprs, int Sgprs, int... Amounts> void emit_rung() {
   static_cast<void>(&counter<Vgprs, Agprs, Sgprs, Amounts...>);
 }
 
+/// The probes with a setting that are built ahead. They have the fewest registers.
+template <int Vgprs, int Sgprs, int Step = 1> void emit_setting_ladders() {
+  if constexpr (Step <= GpuWave::named_barriers) {
+    emit_rung<Vgprs, 0, Sgprs, Step>();
+  }
+  constexpr int longest_ladder = 16;
+  if constexpr (Step < longest_ladder) {
+    emit_setting_ladders<Vgprs, Sgprs, Step + 1>();
+  }
+}
+
 } // namespace residency
 
 // hipRTC compiles no host code, so it is given explicit instantiations.

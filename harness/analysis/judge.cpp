@@ -139,14 +139,19 @@ std::vector<std::string> Judge::doubts_about(const Point &point) const {
   const Request &request = point.request;
   const std::optional<Estimator> &estimate =
       estimator_for(calculators::the_model(), request.kernel.mode);
-  if (!estimate || !model_of(point)) {
+  const std::optional<Occupancy> model = model_of(point);
+  if (!estimate || !model) {
     return {};
   }
   const Architecture &record = estimate->architecture();
   if (const std::optional<int> first_blocks = first_blocks_of(point, m_device, m_settings)) {
     return doubts_beside(record, first_of(request, *first_blocks), request.second().kernel);
   }
-  return record.doubts.empty() ? std::vector<std::string>{} : estimate->doubts(request.kernel);
+  std::vector<std::string> doubts = doubts_above_a_cu(m_chip, request.kernel, *model);
+  if (!record.doubts.empty()) {
+    std::ranges::copy(estimate->doubts(request.kernel), std::back_inserter(doubts));
+  }
+  return doubts;
 }
 
 std::optional<Occupancy> Judge::model_of(const Request &request) const {
@@ -187,7 +192,7 @@ long long Judge::comparable_waves(const Point &point, double blocks_per_cu) cons
 
 std::string Judge::limiter_text(const Request &request, const Occupancy &occupancy,
                                 Vendor words) const {
-  if (on_device(m_chip, occupancy, request.kernel.mode, request.streams).queue_limited) {
+  if (on_device(m_chip, occupancy, request.beside ? request.second() : request).queue_limited) {
     return "queue";
   }
   return joined(limiter_names(occupancy, words), "+");

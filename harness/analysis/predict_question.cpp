@@ -41,12 +41,16 @@ Budget budget_of(const Estimator &estimate, const PredictQuestion &question, con
            joined(limiter_names(best, vendor), " and ")));
 }
 
-DeviceTotal total_of(const PredictQuestion &question, const Occupancy &occupancy) {
+DeviceTotal total_of(const PredictQuestion &question, const Kernel &kernel,
+                     const Occupancy &occupancy) {
   const Chip &chip = question.chip;
-  const Mode mode = question.kernel.mode;
-  return {.on_these_streams = on_device(chip, occupancy, mode, question.streams),
-          .on_every_queue = on_device(chip, occupancy, mode, chip.hardware_queues),
-          .queue_limit_is_unknown = chip.architecture.waves_per_engine_per_queue && !chip.engines};
+  const std::optional<int> queue_waves = waves_per_engine_per_queue(chip, kernel);
+  return {.on_these_streams =
+              on_device(chip, occupancy, {.kernel = kernel, .streams = question.streams}),
+          .on_every_queue =
+              on_device(chip, occupancy, {.kernel = kernel, .streams = chip.hardware_queues}),
+          .waves_per_engine_per_queue = queue_waves,
+          .queue_limit_is_unknown = queue_waves && !chip.engines};
 }
 
 std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &kernel) {
@@ -112,11 +116,13 @@ PredictAnswer answer_to(const PredictQuestion &question) {
     throw InputError(text("{} has no answer: it fails where it believes that no wave's VGPRs fit",
                           calculator.name));
   }
+  std::ranges::copy(doubts_above_a_cu(question.chip, kernel, occupancy),
+                    std::back_inserter(answer.prediction.doubts));
   if (calculator.name == "llvm-22") {
     answer.compiler_waves_per_simd = calculators::compiler_waves_per_simd(occupancy);
   }
   if (question.chip.cus != 0) {
-    answer.device = total_of(question, occupancy);
+    answer.device = total_of(question, kernel, occupancy);
   }
   if (question.beside) {
     if (!estimate->is_model()) {

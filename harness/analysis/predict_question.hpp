@@ -46,6 +46,7 @@ struct Budget {
 struct DeviceTotal {
   DeviceOccupancy on_these_streams;
   DeviceOccupancy on_every_queue;
+  std::optional<int> waves_per_engine_per_queue{};
   bool queue_limit_is_unknown = false; ///< There is one, but the number of engines is not known.
 };
 

@@ -47,8 +47,7 @@ bool stalls_account_for(const Evidence &seen, const Chip &chip, double claimed) 
 
 /// An engine at the queue limit may have stalled the others before any CU was full.
 bool may_have_stalled_at_queue_limit(const Evidence &seen, const Chip &chip) {
-  const std::optional<int> blocks =
-      blocks_per_engine(chip, seen.waves_per_block, seen.request.streams);
+  const std::optional<int> blocks = blocks_per_engine(chip, seen.waves_per_block, seen.request);
   return chip.dealing.full_engine_stalls.value_or(true) && blocks && seen.waves_per_engine &&
          seen.waves_per_engine->most == *blocks * seen.waves_per_block;
 }
@@ -198,8 +197,7 @@ long long waves_on_device(const Evidence &seen, const Chip &chip, double blocks_
 }
 
 bool is_held_by_queues(const Evidence &seen, const Chip &chip) {
-  const std::optional<int> blocks =
-      blocks_per_engine(chip, seen.waves_per_block, seen.request.streams);
+  const std::optional<int> blocks = blocks_per_engine(chip, seen.waves_per_block, seen.request);
   if (!blocks || !chip.engines || seen.waves == 0) {
     return false;
   }
@@ -216,7 +214,8 @@ Verdict verdict_of(const Evidence &seen, const Chip &chip, double claimed_blocks
     return Verdict::exact;
   }
   if (seen.waves == 0) {
-    const bool is_over_queue_limit = blocks_per_engine(chip, seen.waves_per_block, 1) == 0;
+    const bool is_over_queue_limit =
+        blocks_per_engine(chip, seen.waves_per_block, seen.request) == 0;
     return is_over_queue_limit ? Verdict::lower_bound : Verdict::wrong;
   }
   if (held_more_than(seen, claimed_blocks_per_cu)) {

@@ -30,6 +30,10 @@ std::vector<int> probe_arguments(const Kernel &kernel) {
   return amounts;
 }
 
+Kernel built_as(const binary::Footprint &footprint) {
+  return compiled_part_of(footprint.allocated);
+}
+
 // Compilers spell a pack in several ways, but every one writes the argument 8 as Li8E.
 std::optional<Rung> rung_named(std::string_view symbol) {
   const bool is_census = symbol.starts_with("_ZN9residency6census");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binary/scanned.hpp"
 #include "device/device.hpp"
 
 #include <memory>
@@ -47,6 +48,9 @@ using Rung = std::pair<Probe, Kernel>;
 
 /// The template arguments of a kernel in kernels/probes.hpp.
 std::vector<int> probe_arguments(const Kernel &kernel);
+
+/// What the binary says that a probe has.
+Kernel built_as(const binary::Footprint &footprint);
 
 /// What a kernel's mangled name says that it is. Nothing for one that is no probe.
 std::optional<Rung> rung_named(std::string_view symbol);

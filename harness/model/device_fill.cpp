@@ -57,19 +57,29 @@ int blocks_per_turn(const Chip &chip, int waves_per_block, Mode mode) {
 
 } // namespace
 
-std::optional<int> blocks_per_engine(const Chip &chip, int waves_per_block, int streams) {
-  const std::optional<int> waves_per_queue = chip.architecture.waves_per_engine_per_queue;
+std::optional<int> waves_per_engine_per_queue(const Chip &chip, const Kernel & /*kernel*/) {
+  return chip.architecture.waves_per_engine_per_queue;
+}
+
+std::vector<std::string> doubts_above_a_cu(const Chip & /*chip*/, const Kernel & /*kernel*/,
+                                           const Occupancy & /*occupancy*/) {
+  return {};
+}
+
+std::optional<int> blocks_per_engine(const Chip &chip, int waves_per_block,
+                                     const Request &request) {
+  const std::optional<int> waves_per_queue = waves_per_engine_per_queue(chip, request.kernel);
   if (!waves_per_queue) {
     return std::nullopt;
   }
-  return std::min(streams, chip.hardware_queues) * (*waves_per_queue / waves_per_block);
+  return std::min(request.streams, chip.hardware_queues) * (*waves_per_queue / waves_per_block);
 }
 
 DeviceBlocks blocks_on_device(const Chip &chip, double blocks_per_cu, int waves_per_block,
                               const Request &request) {
   const double blocks_per_unit = blocks_per_cu * cus_per_unit(chip, request.kernel.mode);
   const std::optional<int> per_engine =
-      chip.engines ? blocks_per_engine(chip, waves_per_block, request.streams) : std::nullopt;
+      chip.engines ? blocks_per_engine(chip, waves_per_block, request) : std::nullopt;
   const bool stalls = chip.dealing.full_engine_stalls.value_or(false);
   if (!per_engine && !stalls) {
     const double blocks = chip.cus * blocks_per_unit;
@@ -94,13 +104,12 @@ DeviceBlocks blocks_on_device(const Chip &chip, double blocks_per_cu, int waves_
           .least = blocks_with_stalls(chip, engines, run, /*in_order=*/false)};
 }
 
-DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, Mode mode, int streams) {
-  const Request request{.kernel = {.mode = mode}, .streams = streams};
+DeviceOccupancy on_device(const Chip &chip, const Occupancy &occupancy, const Request &request) {
   const auto total = [&](int blocks_per_cu) {
     return blocks_on_device(chip, blocks_per_cu, occupancy.waves_per_block, request);
   };
   const DeviceBlocks most = total(occupancy.blocks_per_cu);
-  const int cus = chip.cus * cus_per_unit(chip, mode);
+  const int cus = chip.cus * cus_per_unit(chip, request.kernel.mode);
   const int on_full_cus = cus * occupancy.blocks_per_cu;
   return {.cus = cus,
           .blocks = static_cast<int>(most.expected),

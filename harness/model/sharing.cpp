@@ -175,10 +175,24 @@ int fewest_blocks(const Architecture &architecture, const Resident &first,
   if (is_even || is_pooled) {
     return placement_floor(architecture, second);
   }
-  const int waves = std::min(first.blocks * divide_up(alone.waves_per_block, simds),
-                             alone.register_waves_per_simd);
-  const SimdRoom least = room_on(architecture, {waves, waves}, alone.allocation, second.allocation);
-  return std::min(second.blocks_per_cu, least.waves() / divide_up(second.waves_per_block, simds));
+  const int most_waves = std::min(first.blocks * divide_up(alone.waves_per_block, simds),
+                                  alone.register_waves_per_simd);
+  int waves_left = first.blocks * alone.waves_per_block;
+  std::vector<int> rooms;
+  for (int simd = 0; simd < simds; ++simd) {
+    const int waves = std::min(most_waves, waves_left);
+    waves_left -= waves;
+    rooms.push_back(
+        room_on(architecture, {waves, waves}, alone.allocation, second.allocation).waves());
+  }
+  const int block_waves = second.waves_per_block;
+  int blocks = rooms.front() / divide_up(block_waves, simds);
+  if (block_waves == 1) {
+    blocks = std::reduce(rooms.begin(), rooms.end());
+  } else if (simds % block_waves == 0) {
+    blocks *= simds / block_waves;
+  }
+  return std::min(second.blocks_per_cu, blocks);
 }
 
 } // namespace

@@ -70,7 +70,7 @@ std::optional<Resource> resource_limited_by(Constant constant) {
 bool goes_past(const Sample &seen, Constant limit, const Chip &reference) {
   if (limit == Constant::waves_per_engine_per_queue) {
     const std::optional<int> blocks =
-        blocks_per_engine(reference, seen.waves_per_block, seen.request.streams);
+        blocks_per_engine(reference, seen.waves_per_block, seen.request);
     const bool has_locations = seen.blocks_per_cu && seen.waves_per_engine;
     return blocks && has_locations && seen.waves_per_engine->most > *blocks * seen.waves_per_block;
   }

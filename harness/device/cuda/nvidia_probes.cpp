@@ -27,8 +27,7 @@ public:
     for (const binary::ScannedKernel &kernel :
          binary::read_cubin(binary::ElfFile{m_image}).kernels) {
       if (const std::optional<Rung> named = rung_named(kernel.symbol)) {
-        const Kernel built = compiled_part_of(kernel.footprint.stated);
-        m_symbols[named->first].emplace(built, kernel.symbol);
+        m_symbols[named->first].emplace(built_as(kernel.footprint), kernel.symbol);
       }
     }
   }

@@ -41,12 +41,16 @@ public:
     }
     const auto &[image, kernel] = found->second;
     const binary::Descriptor &descriptor = kernel.descriptor;
-    if (descriptor.scratch_bytes != 0 || descriptor.lds_bytes != 0 ||
+    Kernel built = built_as({.allocated = as_allocated(rung, descriptor, m_isa),
+                             .scratch_bytes = descriptor.scratch_bytes});
+    const auto is_as_asked = [&](const Axis *setting) {
+      return setting->is_set_in({.kernel = built}) == setting->is_set_in({.kernel = rung});
+    };
+    if (!std::ranges::all_of(setting_axes, is_as_asked) || descriptor.lds_bytes != 0 ||
         descriptor.mode != Mode{wave_size_of(rung.mode), rung.mode.cu_mode}) {
       throw PointRefused(Status::unavailable,
                          "the compiler gave the probe scratch, static LDS or another mode");
     }
-    Kernel built = as_allocated(rung, descriptor, m_isa);
     built.mode = rung.mode;
     return {image, std::string{kernel.name}, built, kernel.metadata.max_block};
   }

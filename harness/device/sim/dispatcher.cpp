@@ -125,7 +125,8 @@ Dispatcher::Demand Dispatcher::demand_of(const Kernel &kernel) const {
           .sgprs = round_up(kernel.sgprs, limits.sgpr_granule) + limits.sgpr_reserve,
           .lds_bytes = round_up(kernel.lds_bytes + limits.lds_reserve, limits.lds_granule),
           .barriers = waves > 1 || limits.every_block_takes_a_barrier ? 1 : 0,
-          .named_barriers = kernel.barriers};
+          .named_barriers = kernel.barriers,
+          .waves_per_engine_per_queue = limits.waves_per_engine_per_queue};
 }
 
 void Dispatcher::empty_the_pools(const Kernel &kernel, int queues) {
@@ -210,7 +211,7 @@ bool Dispatcher::place(int dealer_number, int queue, Block &block) {
 }
 
 bool Dispatcher::place_in_engine(EngineState &engine, Block &block) {
-  const std::optional<int> limit = m_architecture.waves_per_engine_per_queue;
+  const std::optional<int> limit = m_demands.at(block.kernel).waves_per_engine_per_queue;
   if (limit && engine.waves_by_queue[block.queue] + m_demands.at(block.kernel).waves > *limit) {
     return false;
   }

@@ -70,6 +70,7 @@ private:
     int lds_bytes = 0;
     int barriers = 0;
     int named_barriers = 0;
+    std::optional<int> waves_per_engine_per_queue{};
   };
   struct Simd {
     RangePool slots;

@@ -71,11 +71,11 @@ std::string beside_text(const analysis::BesideAnswer &answer) {
     return text("\nThe second kernel ({}) cannot launch: {}.\n", kernel, second.why_unlaunchable);
   }
   const int blocks = occupancy.blocks_per_cu;
-  std::string lines = text(
-      "\nThe second kernel is {}.\nBeside {} of the first, it gets {} per {}. Limited by {}.\n",
-      kernel, counted(answer.first.blocks, "block"),
-      blocks == 0 ? "no block" : counted(blocks, "block"), name_of(second.unit),
-      joined(limiter_names(occupancy, second.vendor), " and "));
+  std::string lines =
+      text("\nThe second kernel is {}.\nBeside {} of the first, it gets {} {}. Limited by {}.\n",
+           kernel, counted(answer.first.blocks, "block"),
+           blocks == 0 ? "no room on a" : counted(blocks, "block") + " per", name_of(second.unit),
+           joined(limiter_names(occupancy, second.vendor), " and "));
   if (occupancy.blocks_per_cu_min != blocks) {
     lines += text("The SIMDs may be loaded unevenly, so it may get as few as {}.\n",
                   occupancy.blocks_per_cu_min);

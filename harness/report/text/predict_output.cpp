@@ -62,7 +62,7 @@ std::string device_text(const analysis::PredictQuestion &question,
            vocabulary_of(chip.architecture.vendor).wave);
   if (whole.queue_limited) {
     lines += text("A queue runs at most {} waves per engine. {} streams reach {} waves.\n",
-                  chip.architecture.waves_per_engine_per_queue.value_or(0), chip.hardware_queues,
+                  total.waves_per_engine_per_queue.value_or(0), chip.hardware_queues,
                   total.on_every_queue.blocks * waves_per_block);
   } else if (total.queue_limit_is_unknown) {
     lines += "Its number of engines is not known, so that leaves out the queue limit.\n";
