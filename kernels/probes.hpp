@@ -17,7 +17,18 @@ namespace residency {
 /// template arguments end at the last one that is not 0.
 struct CompiledSettings {
   int barriers = 0;
+  int scratch_bytes = 0;
 };
+
+/// An index that the compiler cannot know keeps the array in memory, and a struct keeps the
+/// compiler from aligning it to more than a word.
+template <int Bytes> RESIDENCY_STEP void use_scratch() {
+  constexpr int words = (Bytes - GpuWave::own_stack_bytes + 3) / 4;
+  volatile struct {
+    Word at[words > 2 ? words : 2];
+  } frame;
+  frame.at[GpuWave::block()] = 0;
+}
 
 /// A kernel is given these for its whole life, even if the path that uses them never runs.
 template <int... Amounts> RESIDENCY_STEP void take_settings_if(bool never) {
@@ -25,6 +36,9 @@ template <int... Amounts> RESIDENCY_STEP void take_settings_if(bool never) {
   if (never) {
     if constexpr (settings.barriers != 0) {
       name_barrier<settings.barriers - 1>();
+    }
+    if constexpr (settings.scratch_bytes != 0) {
+      use_scratch<settings.scratch_bytes>();
     }
   }
 }
@@ -57,6 +71,9 @@ template <int Vgprs, int Agprs, int Sgprs, int... Amounts> void emit_rung() {
 template <int Vgprs, int Sgprs, int Step = 1> void emit_setting_ladders() {
   if constexpr (Step <= GpuWave::named_barriers) {
     emit_rung<Vgprs, 0, Sgprs, Step>();
+  }
+  if constexpr (Step >= 2 && Step <= 7) {
+    emit_rung<Vgprs, 0, Sgprs, 0, (1 << (2 * Step))>(); // 16, 64, and so on to 16 KiB.
   }
   constexpr int longest_ladder = 16;
   if constexpr (Step < longest_ladder) {

@@ -31,7 +31,9 @@ std::vector<int> probe_arguments(const Kernel &kernel) {
 }
 
 Kernel built_as(const binary::Footprint &footprint) {
-  return compiled_part_of(footprint.allocated);
+  Kernel built = compiled_part_of(footprint.allocated);
+  built.scratch_bytes = footprint.scratch_bytes;
+  return built;
 }
 
 // Compilers spell a pack in several ways, but every one writes the argument 8 as Li8E.

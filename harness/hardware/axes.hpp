@@ -133,6 +133,15 @@ inline constexpr auto all_axes = std::to_array<Axis>({
      .unset = no_carveout,
      .is_on = [](std::string_view target) { return sm_number(target) >= 70; },
      .amount = &Kernel::carveout_percent},
+    {.key = "scratch",
+     .kind = AxisKind::setting,
+     .amd = {"scratch", "bytes of scratch per thread", "scratch byte"},
+     .help = "Bytes of scratch per thread; on NVIDIA, of local memory",
+     .most = 1 << 20,
+     .is_on = [](std::string_view target) { return names_real_hardware(std::string{target}); },
+     .is_compiled_in = true,
+     .step_multiple = 4,
+     .amount = &Kernel::scratch_bytes},
     {.key = "wave_size",
      .kind = AxisKind::mode,
      .amd = {"wave-size", "wave size", "lane"},
@@ -168,6 +177,7 @@ inline constexpr const Axis *sgprs_axis = axis_with_key("sgprs");
 inline constexpr const Axis *lds_axis = axis_with_key("lds");
 inline constexpr const Axis *barriers_axis = axis_with_key("barriers");
 inline constexpr const Axis *carveout_axis = axis_with_key("carveout");
+inline constexpr const Axis *scratch_axis = axis_with_key("scratch");
 inline constexpr const Axis *wave_size_axis = axis_with_key("wave_size");
 inline constexpr const Axis *cu_mode_axis = axis_with_key("cu_mode");
 

@@ -31,6 +31,8 @@ struct Kernel {
   int carveout_percent =
       no_carveout; ///< How much of the most shared memory an SM should set aside.
 
+  int scratch_bytes = 0; ///< For each thread. NVIDIA calls it local memory.
+
   auto operator<=>(const Kernel &) const = default;
 };
 

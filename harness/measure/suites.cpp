@@ -159,6 +159,14 @@ Requests carveout(const device::DeviceInfo &device) {
                        {carveout_axis, every_value_of(*carveout_axis, 0)}});
 }
 
+/// One stream shows the cap on a queue's waves, and two whether each queue has its own. The sizes
+/// are small, since the memory is for every thread that the device can hold.
+Requests scratch(const device::DeviceInfo &device) {
+  return over(device, {{block_axis, {device.identity.wave_size, 256}},
+                       {streams_axis, {1, 2}},
+                       {scratch_axis, {16, 64, 256}}});
+}
+
 Requests sharing(const device::DeviceInfo &device) {
   Requests requests = sharing_requests(device);
   std::erase_if(requests, [&](const Request &pair) {
@@ -234,6 +242,7 @@ constexpr auto suites = std::to_array<Suite>({
     {"modes", "wave32 and wave64 in CU and WGP mode (RDNA)", modes},
     {"barriers", "1 to 16 named barriers (NVIDIA)", barriers},
     {"carveout", "every preferred carve-out (NVIDIA)", carveout},
+    {"scratch", "a few sizes of scratch, on one and two streams", scratch},
     {"sharing", "two kernels on one CU, and gaps that departed waves leave", sharing},
     {"disputes", "the inputs on which calculators disagree about this target", disputes},
     {"full", "all of the above", full},

@@ -1,6 +1,8 @@
 #include "model/device_fill.hpp"
 
+#include "hardware/scratch_limits.hpp"
 #include "util/rounding.hpp"
+#include "util/text.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -55,15 +57,72 @@ int blocks_per_turn(const Chip &chip, int waves_per_block, Mode mode) {
   return divide_up(threads, waves_per_block * wave_size);
 }
 
-} // namespace
-
-std::optional<int> waves_per_engine_per_queue(const Chip &chip, const Kernel & /*kernel*/) {
-  return chip.architecture.waves_per_engine_per_queue;
+/// The most waves per physical CU that fit in `room`, going down from `wanted` as the runtime does:
+/// by whole blocks, and then by a die's engines if a block's waves divide among those.
+int waves_after_cut(int wanted, int room, int block_waves, int engines_per_die) {
+  const int whole_blocks = std::min(round_up(wanted, block_waves), round_down(room, block_waves));
+  const bool may_split = block_waves % engines_per_die == 0;
+  return whole_blocks == 0 && may_split ? round_down(room, engines_per_die) : whole_blocks;
 }
 
-std::vector<std::string> doubts_above_a_cu(const Chip & /*chip*/, const Kernel & /*kernel*/,
-                                           const Occupancy & /*occupancy*/) {
-  return {};
+/// The waves of one queue that can have scratch at once. A bare target stands for one unit.
+std::optional<int> waves_with_scratch(const Chip &chip, const Kernel &kernel) {
+  const auto limits =
+      kernel.scratch_bytes != 0 ? scratch_limits_of(chip.architecture.target) : std::nullopt;
+  if (!limits) {
+    return std::nullopt;
+  }
+  const int cus = std::max(1, chip.cus) * (chip.architecture.unit == Unit::wgp ? 2 : 1);
+  const int engines = chip.engines.value_or(1);
+  const int lanes =
+      kernel.mode.wave_size != 0 ? kernel.mode.wave_size : chip.architecture.wave_size;
+  const int thread_bytes =
+      round_up(std::min(kernel.scratch_bytes, 1 << 24), limits->wave_granule_bytes / lanes);
+  const long long wave_bytes = 1LL * thread_bytes * lanes;
+  const long long cut_wave_bytes =
+      round_up(thread_bytes * chip.architecture.wave_size, ScratchLimits::cut_granule_bytes);
+  if (cut_wave_bytes > limits->most_wave_bytes) {
+    return 0;
+  }
+  const int slots = round_up(cus, engines) * ScratchLimits::waves_per_cu;
+  const long long pool_bytes = limits->pool_bytes_per_die * chip.dies;
+  if (slots * wave_bytes <= pool_bytes) {
+    return slots;
+  }
+  const int waves_per_cu =
+      waves_after_cut(static_cast<int>(slots * wave_bytes / cut_wave_bytes / cus),
+                      static_cast<int>(pool_bytes / cut_wave_bytes / cus),
+                      divide_up(kernel.block, lanes), std::max(1, engines / chip.dies));
+  return static_cast<int>(cut_wave_bytes * waves_per_cu * cus / wave_bytes);
+}
+
+} // namespace
+
+std::optional<int> waves_per_engine_per_queue(const Chip &chip, const Kernel &kernel) {
+  const std::optional<int> of_any_kernel = chip.architecture.waves_per_engine_per_queue;
+  const std::optional<int> with_scratch =
+      chip.cus != 0 ? waves_with_scratch(chip, kernel) : std::nullopt;
+  if (!with_scratch) {
+    return of_any_kernel;
+  }
+  const int share = *with_scratch / chip.engines.value_or(1);
+  return std::min(share, of_any_kernel.value_or(share));
+}
+
+std::vector<std::string> doubts_above_a_cu(const Chip &chip, const Kernel &kernel,
+                                           const Occupancy &occupancy) {
+  const std::optional<int> waves = waves_with_scratch(chip, kernel);
+  const int units = std::max(1, chip.cus) * cus_per_unit(chip, kernel.mode);
+  if (!waves || *waves >= occupancy.waves_per_cu() * units) {
+    return {};
+  }
+  const Unit unit = kernel.mode.cu_mode ? Unit::cu : chip.architecture.unit;
+  const std::string effect = *waves == 0 ? "cannot launch the kernel"
+                                         : text("allows a queue only {} waves per {}",
+                                                decimal(1.0 * *waves / units), name_of(unit));
+  return {text("with this scratch the runtime {}. That rule is from ROCr's source, and has not "
+               "been measured",
+               effect)};
 }
 
 std::optional<int> blocks_per_engine(const Chip &chip, int waves_per_block,

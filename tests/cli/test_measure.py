@@ -35,7 +35,7 @@ The model is exact on 3 of 4 points, neither confirmed nor refuted (?) on 1.
 
     def test_every_listed_suite_runs_where_it_applies(self):
         names = [suite["name"] for suite in self.json("measure --list")["suites"]]
-        self.assertEqual(names, "quick classic blocks streams vgprs agprs sgprs lds mixed modes barriers carveout disputes full".split())
+        self.assertEqual(names, "quick classic blocks streams vgprs agprs sgprs lds mixed modes barriers carveout scratch sharing disputes full".split())
         for name in set(names) - {"full", "mixed"}:
             device = {"agprs": "sim:mi210", "barriers": "sim:gb10", "carveout": "sim:gb10"}.get(name, "sim:780m")
             self.assertRegex(self.call(f"measure --device {device} --suite {name}").stdout, r"exact on (\d+) of \1 ")

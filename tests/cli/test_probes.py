@@ -50,6 +50,9 @@ class Probes(unittest.TestCase):
                     continue
                 probe, *counts = re.search(r"(census|counter)ILi(\d+)ELi(\d+)ELi(\d+)E", kernel["name"]).groups()
                 vgprs, agprs, sgprs = map(int, counts)
+                if scratch := re.search(r"JLi0ELi(\d+)E", kernel["name"]):
+                    self.assertEqual((kernel["private_segment_fixed_size"], kernel["vgpr_count"]), (int(scratch[1]), vgprs), target)
+                    continue
                 total = vgprs + agprs if target.startswith(UNIFIED_AGPRS) else max(vgprs, agprs)
                 self.assertEqual((kernel["vgpr_count"], kernel.get("agpr_count", 0), kernel["sgpr_count"], kernel["wavefront_size"],
                                   kernel["private_segment_fixed_size"], kernel["group_segment_fixed_size"]),
@@ -63,7 +66,7 @@ class Probes(unittest.TestCase):
 
     def test_the_polling_loop_keeps_its_sleep_and_its_load(self):
         for path in CODE_OBJECTS:
-            symbols = re.findall(r"\S*census\S*ArgumentsE$", llvm("llvm-nm", "--numeric-sort", path), re.M)
+            symbols = re.findall(r"\S*census\S*JEE\S*ArgumentsE$", llvm("llvm-nm", "--numeric-sort", path), re.M)
             for symbol in (symbols[0], symbols[len(symbols) // 2], symbols[-1]):
                 instructions = instructions_of(path, symbol)
                 sleep = next(index for index, (text, _) in enumerate(instructions) if text.startswith("s_sleep"))

@@ -1,5 +1,6 @@
 #include "analysis/inspect/finding.hpp"
 
+#include "model/device_fill.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
@@ -50,20 +51,16 @@ void predict_past_padding(const Estimator &estimate, const Kernel &allocated,
   }
 }
 
-void note_scratch(KernelFinding &finding) {
-  const Prediction &prediction = finding.prediction;
-  if (finding.footprint.scratch_bytes == 0 && !finding.footprint.has_dynamic_stack) {
+void note_scratch(const Chip &chip, KernelFinding &finding) {
+  const binary::Footprint &footprint = finding.footprint;
+  if (footprint.scratch_bytes == 0 && !footprint.has_dynamic_stack) {
     return;
   }
-  // ROCr's max_slots_scratch_cu, wherever it has been seen.
-  constexpr int scratch_waves_per_cu = 32;
-  const int scratch_waves = scratch_waves_per_cu * (prediction.unit == Unit::wgp ? 2 : 1);
-  if (prediction.vendor == Vendor::amd && prediction.occupancy.waves_per_cu() > scratch_waves) {
-    finding.notes.push_back(text("uses scratch, so the runtime may allow only {} waves per {}",
-                                 scratch_waves, name_of(prediction.unit)));
-  } else {
-    finding.notes.emplace_back("uses scratch");
-  }
+  Kernel kernel = finding.prediction.kernel;
+  kernel.scratch_bytes = std::max(1, footprint.scratch_bytes);
+  const std::vector<std::string> limits =
+      doubts_above_a_cu(chip, kernel, finding.prediction.occupancy);
+  finding.notes.push_back(limits.empty() ? "uses scratch" : limits.front());
 }
 
 void note_launch(KernelFinding &finding) {
@@ -138,7 +135,7 @@ KernelFinding finding_for(const binary::Footprint &footprint, const Chip &chip,
     finding.prediction.why_unlaunchable =
         text("its launch bound is {} threads", footprint.max_block);
   }
-  note_scratch(finding);
+  note_scratch(chip, finding);
   note_launch(finding);
   return finding;
 }

@@ -1,12 +1,54 @@
 #include "device/sim/dispatcher.hpp"
 
 #include "device/device.hpp"
+#include "hardware/scratch_limits.hpp"
 #include "util/text.hpp"
 
 #include <numeric>
 #include <utility>
 
 namespace residency::device {
+
+namespace {
+
+/// Tries one size after another, as AMD's runtime does, and returns the waves that the one which
+/// fits has room for.
+long long allocate_scratch(const Chip &chip, const ScratchLimits &limits, int bytes, int lanes,
+                           int block_waves) {
+  const int engines = chip.engines.value_or(1);
+  const int engines_per_die = std::max(1, engines / chip.dies);
+  const int cus = chip.cus * (chip.architecture.unit == Unit::wgp ? 2 : 1);
+  const int thread_bytes = round_up(bytes, limits.wave_granule_bytes / lanes);
+  const long long wave_bytes = 1LL * thread_bytes * lanes;
+  const long long step_bytes =
+      1LL * cus *
+      round_up(thread_bytes * chip.architecture.wave_size, ScratchLimits::cut_granule_bytes);
+
+  long long size = wave_bytes * round_up(cus, engines) * ScratchLimits::waves_per_cu;
+  int waves_per_cu = round_up(static_cast<int>(size / step_bytes), block_waves);
+  while (size > limits.pool_bytes_per_die * chip.dies) {
+    size = waves_per_cu * step_bytes;
+    const bool splits_a_block = waves_per_cu <= block_waves && block_waves % engines_per_die == 0;
+    waves_per_cu -= splits_a_block ? engines_per_die : block_waves;
+  }
+  return size / wave_bytes;
+}
+
+std::optional<int> queue_limit_for(const Chip &chip, const Architecture &in_its_mode,
+                                   const Kernel &kernel) {
+  const std::optional<int> of_any_kernel = in_its_mode.waves_per_engine_per_queue;
+  const std::optional<ScratchLimits> limits = scratch_limits_of(in_its_mode.target);
+  if (!limits || kernel.scratch_bytes == 0) {
+    return of_any_kernel;
+  }
+  const int lanes = in_its_mode.wave_size;
+  const long long waves =
+      allocate_scratch(chip, *limits, kernel.scratch_bytes, lanes, divide_up(kernel.block, lanes));
+  const int share = static_cast<int>(waves / chip.engines.value_or(1));
+  return std::min(share, of_any_kernel.value_or(share));
+}
+
+} // namespace
 
 Dispatcher::Dispatcher(SimDescription description)
     : m_description(std::move(description)), m_random(m_description.behaviour.seed) {}
@@ -126,7 +168,7 @@ Dispatcher::Demand Dispatcher::demand_of(const Kernel &kernel) const {
           .lds_bytes = round_up(kernel.lds_bytes + limits.lds_reserve, limits.lds_granule),
           .barriers = waves > 1 || limits.every_block_takes_a_barrier ? 1 : 0,
           .named_barriers = kernel.barriers,
-          .waves_per_engine_per_queue = limits.waves_per_engine_per_queue};
+          .waves_per_engine_per_queue = queue_limit_for(m_description.chip, limits, kernel)};
 }
 
 void Dispatcher::empty_the_pools(const Kernel &kernel, int queues) {
