@@ -11,8 +11,9 @@
 // the count cannot be too high. The host checks that it is not too low.
 //
 // Two kernels share one census. The first has a grid that fits, and its last wave to arrive tells
-// the host, which only then launches the second. Some waves of the first may depart at that moment,
-// to leave gaps. They take no ticket, so they are never counted.
+// the host, which only then launches the second. If some waves of the first are to leave gaps, they
+// depart at that moment, and the last of them tells the host. They take no ticket, and so are never
+// counted.
 //
 // Waits are counted in polls, because clocks differ on every generation and stand still on
 // emulators. Each has a limit, so that a killed host leaves no GPU spinning.
@@ -60,7 +61,7 @@ RESIDENCY_STEP bool census_is_quiet(const CensusArguments &arguments, CensusStat
       Wave::load_host(&arguments.mailbox->armed_epoch) != arguments.epoch) {
     return false;
   }
-  const Word arrivals = Wave::load(&arguments.arena->arrivals[arguments.epoch % 2].value);
+  const Word arrivals = Wave::load(&arguments.arena->tickets[arguments.epoch % 2].arrivals);
   state.quiet_polls = arrivals == state.last_arrivals ? state.quiet_polls + 1 : 0;
   state.last_arrivals = arrivals;
   return state.quiet_polls >= arguments.quiet_polls;
@@ -73,19 +74,30 @@ RESIDENCY_STEP bool census_may_leave(const CensusArguments &arguments, CensusSta
     return census_is_quiet<Wave>(arguments, state);
   }
   if (state.ticket == no_ticket) {
-    return Wave::load(&arena.arrivals[arguments.epoch % 2].value) >= arguments.waves_to_seat;
+    return Wave::load(&arena.tickets[arguments.epoch % 2].arrivals) >= arguments.staying_waves;
   }
   return Wave::load(&arena.release[state.ticket % release_lines].value) == arguments.epoch;
 }
 
+template <class Wave> RESIDENCY_STEP void census_depart(const CensusArguments &arguments) {
+  Tickets &tickets = arguments.arena->tickets[arguments.epoch % 2];
+  const bool is_last = Wave::fetch_add(&tickets.departures, 1) + 1 == arguments.departing_waves;
+  // A count that is closed already was given up, because the first kernel did not fit.
+  if (is_last && Wave::load(&tickets.arrivals) == arguments.staying_waves) {
+    Wave::store_host(&arguments.mailbox->seated_epoch, arguments.epoch);
+  }
+}
+
 template <class Wave> RESIDENCY_STEP void census_close(const CensusArguments &arguments) {
   Arena &arena = *arguments.arena;
-  const Word counted = Wave::fetch_add(&arena.arrivals[arguments.epoch % 2].value, closed_bit);
+  const Word counted = Wave::fetch_add(&arena.tickets[arguments.epoch % 2].arrivals, closed_bit);
   Wave::fence();
   for (CacheLine &line : arena.release) {
     Wave::store(&line.value, arguments.epoch);
   }
-  Wave::store(&arena.arrivals[(arguments.epoch + 1) % 2].value, 0);
+  Tickets &next = arena.tickets[(arguments.epoch + 1) % 2];
+  Wave::store(&next.arrivals, 0);
+  Wave::store(&next.departures, 0);
   Wave::store_host(&arguments.mailbox->counted_waves, counted);
   Wave::store_host(&arguments.mailbox->closed_epoch, arguments.epoch);
 }
@@ -97,14 +109,13 @@ template <class Wave>
 RESIDENCY_STEP bool census_arrive(const Wave &wave, const CensusArguments &arguments,
                                   CensusState &state) {
   state.polls_left = arguments.poll_limit;
-  if (arguments.first_departing_wave != 0 &&
-      wave.index_in_block() >= arguments.first_departing_wave) {
+  if (arguments.departing_waves != 0 && wave.index_in_block() >= arguments.first_departing_wave) {
     state.ticket = no_ticket;
     return true;
   }
-  state.ticket = Wave::fetch_add(&arguments.arena->arrivals[arguments.epoch % 2].value, 1);
+  state.ticket = Wave::fetch_add(&arguments.arena->tickets[arguments.epoch % 2].arrivals, 1);
   if (state.ticket < max_records) {
-    if (state.ticket + 1 == arguments.waves_to_seat) {
+    if (arguments.departing_waves == 0 && state.ticket + 1 == arguments.staying_waves) {
       Wave::store_host(&arguments.mailbox->seated_epoch, arguments.epoch);
     }
     state.record = {wave.block(), arguments.stream, wave.index_in_block(), 0, 0, wave.id(), 0};
@@ -125,6 +136,8 @@ RESIDENCY_STEP bool census_poll(const Wave &wave, const CensusArguments &argumen
   if (is_closer) {
     steps::census_close<Wave>(arguments);
     arguments.arena->records.closer_detail = steps::detail_of(wave);
+  } else if (state.ticket == no_ticket) {
+    steps::census_depart<Wave>(arguments);
   }
   steps::census_leave(wave, arguments, state, may_leave ? WaveExit::released : WaveExit::gave_up);
   return false;

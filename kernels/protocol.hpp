@@ -58,6 +58,11 @@ struct alignas(256) CacheLine {
   Word value;
 };
 
+struct alignas(256) Tickets {
+  Word arrivals;
+  Word departures;
+};
+
 struct CounterTotals {
   Word waves;
   Word max_waves;
@@ -68,7 +73,7 @@ struct CounterTotals {
 /// Device memory. Launches alternate between the two counters, and each census clears the one that
 /// it does not use, so the host never has to.
 struct Arena {
-  CacheLine arrivals[2];
+  Tickets tickets[2];
   CacheLine release[release_lines];
   CounterTotals counter;
   alignas(256) Records records;
@@ -78,7 +83,7 @@ struct Arena {
 /// Host memory. Only loads and stores touch it: PCIe may silently drop any other atomic.
 struct Mailbox {
   Word armed_epoch;
-  Word seated_epoch; ///< The first of two kernels is wholly resident.
+  Word seated_epoch; ///< The first of two kernels is in place, and its gaps are open.
   Word counted_waves;
   Word closed_epoch;
 };
@@ -91,9 +96,10 @@ struct CensusArguments {
   Word poll_limit;
   Word stream;
 
-  // Both are 0 but for the first of two kernels.
-  Word waves_to_seat;        ///< All its waves that stay.
-  Word first_departing_wave; ///< In each block, this wave and those after it leave uncounted.
+  // These are 0 but for the first of two kernels.
+  Word staying_waves;
+  Word departing_waves;
+  Word first_departing_wave; ///< In each block, this wave and those after it depart.
 };
 
 struct CounterArguments {
@@ -101,6 +107,6 @@ struct CounterArguments {
   Word sleeps;
 };
 
-static_assert(sizeof(WaveRecord) == 16 && sizeof(CensusArguments) == 40);
+static_assert(sizeof(WaveRecord) == 16 && sizeof(CensusArguments) == 48);
 
 } // namespace residency

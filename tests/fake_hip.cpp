@@ -171,7 +171,7 @@ hipStream_t add_stream(Runtime &state, const std::vector<bool> &cu_mask) {
 
 void start_census(Runtime &state, device::Simulator &simulator) {
   const CensusArguments &first = state.census_arguments.front();
-  if (first.waves_to_seat == 0) {
+  if (first.staying_waves == 0) {
     simulator.census(state.queued, state.census_arguments);
     return;
   }
@@ -378,15 +378,17 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid, unsigned
           "launch in one dimension on a stream");
   return call(__func__, [&](Runtime &state) {
     state.queued_streams.insert(stream);
+    const int streams = static_cast<int>(state.queued_streams.size());
     const bool is_masked = !stream->cu_mask.empty();
     const binary::Descriptor &descriptor = function->descriptor;
     state.queued = {{.block = static_cast<int>(block),
                      .vgprs = descriptor.total_vgprs,
                      .sgprs = descriptor.sgprs,
                      .lds_bytes = static_cast<int>(lds_bytes),
-                     .mode = descriptor.mode},
+                     .mode = descriptor.mode,
+                     .scratch_bytes = descriptor.scratch_bytes},
                     static_cast<int>(grid),
-                    is_masked ? max_streams : shared_queues(),
+                    is_masked ? streams : std::min(streams, shared_queues()),
                     is_masked ? stream->cu_mask : state.global_mask};
     if (function->name.find("census") != std::string::npos) {
       state.census_arguments.push_back(*static_cast<CensusArguments *>(arguments[0]));

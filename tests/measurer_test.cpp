@@ -114,9 +114,11 @@ TEST(measurer, simulator_and_model_agree_across_the_catalogue) {
     for (std::size_t index = name.size(); index < requests.size(); index += 151) {
       const Point point = measurer.measure(requests[index]);
       const analysis::Claim claim =
-          judge.claim(calculators::the_model(), point.request).value_or(analysis::Claim{-1});
-      ASSERT_EQ(judge.device_waves(point.request, claim.blocks_per_cu), point.waves())
-          << name << ", point " << index;
+          judge.claim(calculators::the_model(), point).value_or(analysis::Claim{-1});
+      if (!point.request.beside) {
+        ASSERT_EQ(judge.device_waves(point.request, claim.blocks_per_cu), point.waves())
+            << name << ", point " << index;
+      }
       ASSERT_NE(judge.verdict(point, claim), analysis::Verdict::wrong)
           << name << ", point " << index;
       ASSERT_EQ(inconsistency_in(point, measurer.identity()), "") << name << ", point " << index;

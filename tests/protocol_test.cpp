@@ -3,6 +3,7 @@
 #include "measure/measurer.hpp"
 #include "model/device_fill.hpp"
 #include "model/occupancy.hpp"
+#include "model/sharing.hpp"
 #include "property.hpp"
 #include "util/error.hpp"
 
@@ -97,6 +98,63 @@ TEST(protocol, slow_dispatch_late_streams_and_shared_queues_are_counted_exactly)
     RC_ASSERT(point.is_sound() && point.saturated());
     RC_ASSERT(point.waves() == scene.capacity(scene.request.streams));
   });
+}
+
+TEST(protocol, a_second_kernel_gets_what_the_first_leaves_however_slowly_they_start) {
+  int with_room = 0;
+  expect_property(300, [&] {
+    Scene scene = any_scene();
+    Chip &chip = scene.device.chip;
+    chip.hardware_queues = 2;
+    chip.engines = 1;
+    chip.architecture.waves_per_engine_per_queue.reset();
+    const Architecture &limits = chip.architecture;
+    Request &pair = scene.request;
+    pair.streams = 1;
+    pair.grid = chip.cus * any_between(1, 4);
+
+    const int block_waves = divide_up(pair.kernel.block, limits.wave_size);
+    pair.beside = {{any_between(1, 256), any_between(8, 128), 0, any_between(32, 100),
+                    any_of({0, 3000, 20'000})},
+                   any_of({0, any_between(0, block_waves - 1)})};
+
+    const Point point = scene.measured();
+    RC_ASSERT(point.is_sound());
+    const int first_blocks =
+        std::min(pair.grid / chip.cus, predict(limits, pair.kernel).blocks_per_cu);
+    const int second_blocks =
+        occupancy_beside(limits, first_of(pair, first_blocks), pair.second().kernel).blocks_per_cu;
+    RC_ASSERT(point.beside()->mixes == std::vector<Mix>({{first_blocks, second_blocks, chip.cus}}));
+    with_room += second_blocks > 0 ? 1 : 0;
+  });
+  EXPECT_GT(with_room, 150);
+}
+
+TEST(protocol, a_first_kernel_that_finds_less_room_than_it_did_alone_is_still_counted_whole) {
+  device::SimDescription description = device::describe_simulated("mi210");
+  description.behaviour.uneven_blocks_need_every_simd = true;
+  description.behaviour.full_engine_stalls = false;
+  const auto device = open_simulated_device(description);
+  measure::Measurer measurer{*device};
+  for (int run = 0; run < 5; ++run) {
+    const Point point = measurer.measure({.kernel = {384}, .beside = Beside{{64}}});
+    ASSERT_TRUE(point.is_sound()) << point.reason();
+    EXPECT_EQ(point.all_waves(), 104 * 32); // One-wave blocks take every slot that is left.
+  }
+}
+
+TEST(protocol, the_model_and_the_simulator_cut_scratch_alike) {
+  int cut = 0;
+  expect_property(60, [&] {
+    const Chip chip = chip_named(std::array{"mi100", "mi210", "rx7900xtx"}.at(any_between(0, 2)));
+    const Request request{
+        .kernel = {.block = 64 * any_between(1, 8), .scratch_bytes = any_between(10'000, 34'000)}};
+    const Point point = measure::Measurer{*device::open_simulated_device({chip})}.measure(request);
+    const Occupancy occupancy = predict(chip.architecture, point.request.kernel);
+    RC_ASSERT(point.blocks() == on_device(chip, occupancy, request).blocks);
+    cut += point.waves() < 28 * chip.cus ? 1 : 0;
+  });
+  EXPECT_GT(cut, 10);
 }
 
 TEST(protocol, what_strict_turns_leave_is_predicted_exactly) {

@@ -72,6 +72,8 @@ std::vector<Request> KernelChoice::requests_for(const std::string &target, Reque
   base.kernel = as_launched(footprint, launches);
   if (use == KernelUse::probe) {
     leave_out_barriers(base.kernel);
+  } else {
+    base.kernel.scratch_bytes = footprint.scratch_bytes;
   }
   if (const auto architecture = find_target(target);
       architecture && !footprint.has_required_block) {

@@ -9,16 +9,18 @@ namespace residency::device {
 
 CensusArguments CensusHost::arguments(int stream, int quiet_polls) const {
   return {m_arena,    m_device_mailbox,          m_epoch, static_cast<Word>(quiet_polls),
-          poll_limit, static_cast<Word>(stream), 0,       0};
+          poll_limit, static_cast<Word>(stream), 0,       0,
+          0};
 }
 
 CensusArguments CensusHost::first_arguments(const Launch &launch, const DeviceIdentity &device,
                                             int quiet_polls) const {
   const int staying_waves = staying_waves_per_block(device, launch.request);
-  const bool any_depart = staying_waves != waves_per_block(device, launch.request.kernel);
+  const int departing_waves = waves_per_block(device, launch.request.kernel) - staying_waves;
   CensusArguments first = arguments(0, quiet_polls);
-  first.waves_to_seat = launch.first_grid * staying_waves;
-  first.first_departing_wave = any_depart ? staying_waves : 0;
+  first.staying_waves = launch.first_grid * staying_waves;
+  first.departing_waves = launch.first_grid * departing_waves;
+  first.first_departing_wave = staying_waves;
   return first;
 }
 

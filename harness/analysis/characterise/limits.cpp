@@ -3,6 +3,7 @@
 #include "model/occupancy.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <tuple>
 
@@ -146,7 +147,10 @@ std::vector<Setting> likeliest_first(Limit limit, const std::vector<Setting> &se
     // Where there is a reserve of registers, it is likely to be one granule.
     const int usual_reserve = limit == Limit::sgprs ? setting.granule : 0;
     const int roundness = std::gcd(setting.likeliest_size(limit), kind_of(limit).round_size);
-    return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve, -roundness,
+    // Granules of VGPRs and LDS have other factors on some chips, and those of SGPRs on none.
+    const bool is_odd =
+        limit == Limit::sgprs && !std::has_single_bit(static_cast<unsigned>(setting.granule));
+    return std::tuple{setting.reserve != 0 && setting.reserve != usual_reserve, is_odd, -roundness,
                       -setting.granule, setting.reserve != usual_reserve};
   };
   std::vector<std::pair<decltype(rank_of({})), std::size_t>> ranked;

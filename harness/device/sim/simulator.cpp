@@ -26,7 +26,7 @@ bool Simulator::chance(int percent) { return std::cmp_less(m_random() % 100, per
 
 void Simulator::begin(const SimLaunch &launch, int streams) {
   const int queues = std::min(streams, launch.queues);
-  m_dispatcher.begin(launch.kernel, launch.queues, launch.cu_mask);
+  m_dispatcher.begin(launch.kernel, queues + 1, launch.cu_mask); // One is for a second kernel.
   m_streams.clear();
   for (long stream = 0; stream < streams; ++stream) {
     add_stream(0, launch.grid, stream * description().behaviour.polls_between_streams);
