@@ -1,18 +1,23 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(TBB REQUIRED)
-find_package(benchmark REQUIRED)
 find_path(RESIDENCY_RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
 find_path(RESIDENCY_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
-find_program(RESIDENCY_ZSTD zstd REQUIRED)
 
 # Static where possible, so that the executable can be copied to a borrowed machine.
 find_library(RESIDENCY_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 find_library(RESIDENCY_LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
 find_library(RESIDENCY_YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 find_library(RESIDENCY_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
+
+# The Python module needs nothing below.
+if(NOT RESIDENCY_PROGRAMS)
+  return()
+endif()
+find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(benchmark REQUIRED)
+find_program(RESIDENCY_ZSTD zstd REQUIRED)
 
 # Only HIP's prototypes are needed. The library is loaded on first use.
 set(with_hip OFF)

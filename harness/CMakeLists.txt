@@ -75,6 +75,9 @@ add_folder(report residency_analysis)
 target_sources(residency_report PRIVATE $<TARGET_OBJECTS:residency_assets>)
 
 # Nothing above this line needs a GPU's headers or compiler.
+if(NOT RESIDENCY_PROGRAMS)
+  return()
+endif()
 
 add_library(residency_cpu_workers MODULE device/cpu/cpu_workers.cpp)
 target_include_directories(residency_cpu_workers PRIVATE .)
