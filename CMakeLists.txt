@@ -3,6 +3,8 @@ project(residency VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Measures how many waves and blocks a GPU really holds on each compute unit")
 
 option(RESIDENCY_TESTS "Build the tests" OFF)
+option(RESIDENCY_PYTHON_MODULE "Build the Python module, into python/" OFF)
+option(RESIDENCY_PROGRAMS "Build the programs and their probes. A wheel goes without" ON)
 option(RESIDENCY_WERROR "Treat compiler warnings as errors" OFF)
 option(RESIDENCY_HIP "Build the HIP back end if its headers and a clang are found" ON)
 option(RESIDENCY_CUDA "Build the CUDA back end if the toolkit is found" ON)
@@ -42,10 +44,25 @@ if(RESIDENCY_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
-include(cmake/probes.cmake)
+if(RESIDENCY_PROGRAMS)
+  include(cmake/probes.cmake)
+else()
+  include(cmake/embed.cmake)
+endif()
 add_subdirectory(harness)
-add_subdirectory(benchmarks)
-include(cmake/install.cmake)
+
+# At -O2, GCC leaves loops of unknown length alone, and will not move a float division out of a branch.
+set(vectorising_options -ftree-vectorize -fno-trapping-math)
+set_source_files_properties(harness/model/batch.cpp DIRECTORY harness PROPERTIES
+                            COMPILE_OPTIONS "${vectorising_options}" SKIP_PRECOMPILE_HEADERS ON)
+
+if(RESIDENCY_PYTHON_MODULE)
+  add_subdirectory(harness/python)
+endif()
+if(RESIDENCY_PROGRAMS)
+  add_subdirectory(benchmarks)
+  include(cmake/install.cmake)
+endif()
 if(RESIDENCY_TESTS)
   enable_testing()
   add_subdirectory(tests)

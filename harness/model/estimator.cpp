@@ -19,12 +19,9 @@ Estimator Estimator::of_rule(Rule rule, const Chip &chip, Mode mode) {
   return {in_mode(chip.architecture, mode), std::move(rule)};
 }
 
-Occupancy Estimator::operator()(const Kernel &kernel) const {
-  if (!m_rule) {
-    return occupancy_of(m_actual, kernel);
-  }
+Occupancy Estimator::by_rule(const Rule &rule, const Kernel &kernel) const {
   // Its blocks are given in the chip's own waves and SIMDs, and with no placement range.
-  Occupancy occupancy = occupancy_of(m_rule->believed, as_counted(*m_rule, kernel));
+  Occupancy occupancy = occupancy_of(rule.believed, as_counted(rule, kernel));
   occupancy.waves_per_block = divide_up(kernel.block, m_actual.wave_size);
   occupancy.simds_per_cu = m_actual.simds_per_cu;
   occupancy.blocks_per_cu_min = occupancy.blocks_per_cu;

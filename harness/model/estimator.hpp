@@ -24,7 +24,9 @@ public:
   static Estimator of_model(const Chip &chip, Mode mode);
   static Estimator of_rule(Rule rule, const Chip &chip, Mode mode);
 
-  [[nodiscard]] Occupancy operator()(const Kernel &kernel) const;
+  [[nodiscard, gnu::always_inline]] Occupancy operator()(const Kernel &kernel) const {
+    return m_rule ? by_rule(*m_rule, kernel) : occupancy_of(m_actual, m_unit, kernel);
+  }
   [[nodiscard]] bool is_an_answer(const Occupancy &occupancy) const;
   [[nodiscard]] std::string why_unlaunchable(const Kernel &kernel) const;
   [[nodiscard]] std::vector<std::string> doubts(const Kernel &kernel) const;
@@ -35,9 +37,12 @@ public:
 
 private:
   Estimator(Architecture actual, std::optional<Rule> rule)
-      : m_actual(std::move(actual)), m_rule(std::move(rule)) {}
+      : m_actual(std::move(actual)), m_unit(m_actual), m_rule(std::move(rule)) {}
+
+  [[nodiscard]] Occupancy by_rule(const Rule &rule, const Kernel &kernel) const;
 
   Architecture m_actual;
+  UnitLimits m_unit;
   std::optional<Rule> m_rule;
 };
 

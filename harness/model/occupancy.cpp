@@ -3,7 +3,6 @@
 #include "hardware/axes.hpp"
 #include "hardware/constants.hpp"
 #include "util/error.hpp"
-#include "util/rounding.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
@@ -11,51 +10,26 @@
 namespace residency::inline model {
 namespace {
 
-using Limit = std::optional<int>;
-
-Limit times_that_fit(Limit pool, int each) {
-  return pool && each != 0 ? Limit{*pool / each} : std::nullopt;
-}
-
-int at_most(int count, Limit limit) { return std::min(count, limit.value_or(count)); }
-
-/// The driver takes the smallest carve-out that meets the preference and holds a block.
-Limit lds_pool_bytes(const Architecture &architecture, const Kernel &kernel, int block_bytes) {
-  if (kernel.carveout_percent == no_carveout || !architecture.lds_per_cu) {
-    return architecture.lds_per_cu;
+[[noreturn]] void reject_count(const Architecture &architecture, int count, int most,
+                               std::string_view kind) {
+  if (count < 0) {
+    throw InputError(text("a kernel cannot have {} {}", count, kind));
   }
-  const auto preferred_bytes =
-      static_cast<int>(1LL * *architecture.lds_per_cu * kernel.carveout_percent / 100);
-  const std::vector<int> &sizes = architecture.smaller_carveouts;
-  const auto found = std::ranges::lower_bound(sizes, std::max(preferred_bytes, block_bytes));
-  return found == sizes.end() ? architecture.lds_per_cu : at_most(*found, architecture.lds_per_cu);
-}
-
-bool may_lose_slots(const Architecture &architecture, int waves_per_block, int simds) {
-  if (architecture.placement) {
-    return architecture.placement == Placement::varies &&
-           !fills_from_any_start(waves_per_block, simds);
-  }
-  // An H100 loses none.
-  return architecture.vendor != Vendor::nvidia && !loads_evenly(waves_per_block, simds);
+  throw InputError(most == 0 ? text("{} has no {}", architecture.target, kind)
+                             : text("a kernel on {} has at most {} {}, not {}", architecture.target,
+                                    most, kind, count));
 }
 
 } // namespace
 
 Allocation allocate(const Architecture &architecture, const Kernel &kernel) {
-  const int sgprs = allocated_sgprs(std::max(kernel.sgprs, architecture.forced_sgprs),
-                                    architecture.sgpr_granule, architecture.sgpr_reserve);
-  return {.vgprs = allocated_vgprs(architecture.agpr_file, kernel.vgprs, kernel.agprs,
-                                   architecture.vgpr_granule),
-          .sgprs = architecture.sgprs_per_simd ? sgprs : 0,
-          .lds_bytes = allocated_lds_bytes(kernel.lds_bytes, architecture.lds_granule,
-                                           architecture.lds_reserve)};
+  return allocation_of<ScalarOperations>(UnitLimits{architecture}, kernel);
 }
 
 std::vector<Resource> Occupancy::limiters() const {
   std::vector<Resource> tied;
   std::ranges::copy_if(all_resources, std::back_inserter(tied),
-                       [&](Resource resource) { return bound(resource) == blocks_per_cu; });
+                       [&](Resource resource) { return is_limited_by(resource); });
   return tied;
 }
 
@@ -75,75 +49,20 @@ std::vector<std::string_view> limiter_names(const Occupancy &occupancy, Vendor v
 }
 
 int placement_floor(const Architecture &architecture, const Occupancy &occupancy) {
-  if (!may_lose_slots(architecture, occupancy.waves_per_block, occupancy.simds_per_cu)) {
-    return occupancy.blocks_per_cu;
-  }
-  const int on_fullest_simd = divide_up(occupancy.waves_per_block, occupancy.simds_per_cu);
-  return std::min(occupancy.blocks_per_cu, occupancy.register_waves_per_simd / on_fullest_simd);
+  UnitLimits unit{architecture};
+  unit.simds = occupancy.simds_per_cu; // The record need not be in the kernel's mode.
+  return fewest_blocks_placed<ScalarOperations>(
+      unit, occupancy.waves_per_block, occupancy.register_waves_per_simd, occupancy.blocks_per_cu);
 }
 
 Occupancy occupancy_of(const Architecture &architecture, const Kernel &kernel) {
-  const int simds = architecture.simds_per_cu;
-  const int waves = divide_up(kernel.block, architecture.wave_size);
-  const Allocation allocation = allocate(architecture, kernel);
-  Occupancy result{.waves_per_block = waves, .simds_per_cu = simds, .allocation = allocation};
-
-  const bool block_too_large = kernel.block > architecture.threads_per_block;
-  const bool too_many_vgprs = kernel.vgprs > architecture.vgprs_per_wave;
-  const bool too_much_lds =
-      at_most(kernel.lds_bytes, architecture.lds_per_block) < kernel.lds_bytes;
-  const bool takes_barrier = waves > 1 || architecture.every_block_takes_a_barrier;
-
-  const int slots = architecture.waves_per_simd;
-  const Limit vgpr_waves =
-      too_many_vgprs ? 0 : times_that_fit(architecture.vgprs_per_simd, allocation.vgprs);
-  const Limit sgpr_waves = times_that_fit(architecture.sgprs_per_simd, allocation.sgprs);
-  result.register_waves_per_simd = at_most(at_most(slots, vgpr_waves), sgpr_waves);
-
-  const auto blocks_in = [&](int waves_per_simd) {
-    return architecture.placement == Placement::fixed ? waves_per_simd / divide_up(waves, simds)
-                                                      : simds * waves_per_simd / waves;
-  };
-  const auto blocks_of = [&](Limit waves_per_simd) {
-    return waves_per_simd ? Limit{blocks_in(*waves_per_simd)} : std::nullopt;
-  };
-  const int by_slots = block_too_large ? 0 : blocks_in(slots);
-  const Limit lds_pool = lds_pool_bytes(architecture, kernel, allocation.lds_bytes);
-  const Limit by_lds = too_much_lds ? 0 : times_that_fit(lds_pool, allocation.lds_bytes);
-  const Limit by_block_cap = takes_barrier ? architecture.barriers_per_cu : std::nullopt;
-  const Limit by_named = times_that_fit(architecture.named_barriers_per_cu, kernel.barriers);
-  const Limit by_barriers = by_named ? at_most(*by_named, by_block_cap) : by_block_cap;
-  result.is_short_of_named_barriers = by_barriers != by_block_cap;
-  result.bounds = {by_slots, blocks_of(vgpr_waves), blocks_of(sgpr_waves), by_lds, by_barriers};
-  result.blocks_per_cu = by_slots;
-  for (const Limit bound : result.bounds) {
-    result.blocks_per_cu = at_most(result.blocks_per_cu, bound);
-  }
-
-  // The public runs lose slots only with more waves than SIMDs.
-  const bool has_range = architecture.placement || waves > simds;
-  result.blocks_per_cu_min =
-      has_range ? placement_floor(architecture, result) : result.blocks_per_cu;
-
-  if (block_too_large) {
-    result.obstacle = Obstacle::block_too_large;
-  } else if (result.bound(Resource::lds) == 0) {
-    result.obstacle = Obstacle::lds_too_large;
-  } else if (result.blocks_per_cu == 0) {
-    result.obstacle = Obstacle::block_does_not_fit;
-  }
-  return result;
+  return occupancy_of(architecture, UnitLimits{architecture}, kernel);
 }
 
 void require_possible(const Architecture &architecture, const Kernel &kernel) {
   const auto require_at_most = [&](int count, int most, std::string_view kind) {
-    if (count < 0) {
-      throw InputError(text("a kernel cannot have {} {}", count, kind));
-    }
-    if (count > most) {
-      throw InputError(most == 0 ? text("{} has no {}", architecture.target, kind)
-                                 : text("a kernel on {} has at most {} {}, not {}",
-                                        architecture.target, most, kind, count));
+    if (count < 0 || count > most) {
+      reject_count(architecture, count, most, kind);
     }
   };
   if (kernel.block < 1) {
@@ -165,6 +84,11 @@ void require_possible(const Architecture &architecture, const Kernel &kernel) {
                   "AGPRs");
   require_at_most(kernel.sgprs, architecture.sgprs_per_wave, "SGPRs");
   require_at_most(kernel.lds_bytes, max_lds_bytes, lds_axis->words(architecture.vendor).label);
+  for (const Axis *setting : setting_axes) {
+    if (const int value = kernel.*setting->amount; value != setting->unset) {
+      require_at_most(value, unlimited, setting->amd.label);
+    }
+  }
   if (const Axis *setting = impossible_setting(kernel, architecture.target)) {
     throw InputError(text("--{} does not apply to {}", setting->amd.heading, architecture.target));
   }
@@ -172,6 +96,9 @@ void require_possible(const Architecture &architecture, const Kernel &kernel) {
 
 Occupancy predict(const Architecture &architecture, const Kernel &kernel) {
   require_possible(architecture, kernel);
+  if (kernel.mode == Mode{}) {
+    return occupancy_of(architecture, kernel); // This saves copying the record.
+  }
   return occupancy_of(in_mode(architecture, kernel.mode), kernel);
 }
 
@@ -183,7 +110,8 @@ std::string why_unlaunchable(const Architecture &architecture, const Kernel &ker
     return text("a block has at most {} threads", architecture.threads_per_block);
   case Obstacle::lds_too_large:
     return text("a block has at most {} bytes of {}",
-                at_most(architecture.most_lds_bytes().value_or(0), architecture.lds_per_cu),
+                std::min(architecture.most_lds_bytes().value_or(0),
+                         architecture.lds_per_cu.value_or(unlimited)),
                 words.lds);
   case Obstacle::block_does_not_fit:
     return text("the block has {}, but with these registers one {} holds only {}",

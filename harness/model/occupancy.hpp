@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hardware/architecture.hpp"
+#include "model/arithmetic.hpp"
 #include "util/rounding.hpp"
 
 #include <algorithm>
@@ -10,13 +11,6 @@
 #include <vector>
 
 namespace residency::inline model {
-
-/// What hardware sets aside, after rounding.
-struct Allocation {
-  int vgprs = 0;     ///< Per wave, with the AGPRs that share or mirror the file.
-  int sgprs = 0;     ///< Per wave, with the trap handler's.
-  int lds_bytes = 0; ///< Per block.
-};
 
 /// Why a kernel cannot launch.
 enum class Obstacle { none, block_too_large, lds_too_large, block_does_not_fit };
@@ -46,6 +40,10 @@ struct Occupancy {
     return bound(resource).value_or(blocks) >= blocks;
   }
 
+  [[nodiscard]] bool is_limited_by(Resource resource) const {
+    return bound(resource) == blocks_per_cu;
+  }
+
   /// Every resource that ties for the lowest bound.
   [[nodiscard]] std::vector<Resource> limiters() const;
 };
@@ -58,37 +56,45 @@ std::string_view resource_name(Resource resource, const Occupancy &occupancy, Ve
 std::vector<std::string_view> limiter_names(const Occupancy &occupancy,
                                             Vendor vendor = Vendor::amd);
 
-/// Whether such blocks put the same load on every SIMD, so that placement cannot matter.
-constexpr bool loads_evenly(int waves_per_block, int simds) {
-  return waves_per_block % simds == 0 || simds % waves_per_block == 0;
-}
-
-/// Whether such blocks fill every SIMD, whichever one each of them starts from. Of four SIMDs, any
-/// two that have room for a two-wave block are neighbours, which does not hold of more.
-constexpr bool fills_from_any_start(int waves_per_block, int simds) {
-  return waves_per_block % simds == 0 || waves_per_block == 1 ||
-         (waves_per_block == 2 && simds == 4);
-}
-
 /// The fewest blocks that the placement of their waves can leave on a CU.
 int placement_floor(const Architecture &architecture, const Occupancy &occupancy);
-
-constexpr int allocated_vgprs(AgprFile file, int vgprs, int agprs, int granule) {
-  return round_up(std::max(1, vgprs_with_agprs(file, vgprs, agprs)), granule);
-}
-constexpr int allocated_sgprs(int sgprs, int granule, int reserve) {
-  return round_up(std::max(1, sgprs), granule) + reserve;
-}
-constexpr int allocated_lds_bytes(int bytes, int granule, int reserve) {
-  return round_up(bytes + reserve, granule);
-}
 
 Allocation allocate(const Architecture &architecture, const Kernel &kernel);
 
 /// The occupancy arithmetic alone. `architecture` must already be in the kernel's mode.
 Occupancy occupancy_of(const Architecture &architecture, const Kernel &kernel);
 
-/// Throws InputError if no compiler could produce such a kernel for the target.
+/// The same, with the record's limits at hand. It is inline so that a caller pays only for the
+/// figures that it reads.
+[[gnu::always_inline]] inline Occupancy occupancy_of(const Architecture &architecture,
+                                                     const UnitLimits &unit, const Kernel &kernel) {
+  const int pool_bytes = lds_pool_bytes(unit, architecture.smaller_carveouts, kernel);
+  const Figures figures = figures_of<ScalarOperations>(unit, kernel, pool_bytes);
+  const auto if_limited = [](int bound) {
+    return bound == unlimited ? std::nullopt : std::optional{bound};
+  };
+  Obstacle obstacle = Obstacle::none;
+  if (kernel.block > unit.threads_per_block) {
+    obstacle = Obstacle::block_too_large;
+  } else if (figures.by_lds == 0) {
+    obstacle = Obstacle::lds_too_large;
+  } else if (figures.blocks_per_cu == 0) {
+    obstacle = Obstacle::block_does_not_fit;
+  }
+  return {.obstacle = obstacle,
+          .waves_per_block = figures.waves_per_block,
+          .simds_per_cu = unit.simds,
+          .blocks_per_cu = figures.blocks_per_cu,
+          .blocks_per_cu_min = figures.blocks_per_cu_min,
+          .register_waves_per_simd = figures.register_waves_per_simd,
+          .allocation = figures.allocation,
+          .is_short_of_named_barriers = figures.by_barriers != figures.by_block_cap,
+          .bounds = {figures.by_slots, if_limited(figures.by_vgprs), if_limited(figures.by_sgprs),
+                     if_limited(figures.by_lds), if_limited(figures.by_barriers)}};
+}
+
+/// Throws InputError if no compiler could produce such a kernel for the target. Each check is a
+/// range on one axis, which estimate_batch relies on.
 void require_possible(const Architecture &architecture, const Kernel &kernel);
 
 /// The model's answer, for a record in its default mode. Throws InputError for an impossible

@@ -5,7 +5,7 @@ import unittest
 from common import SOURCE
 
 LAYERS = ["kernels", "util", "hardware", "model", "calculators", "binary", "result", "import", "analysis", "report",
-          "device", "measure", "cli"]
+          "python", "device", "measure", "cli"]
 
 
 def folders_included_by(folder):
