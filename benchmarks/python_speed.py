@@ -92,12 +92,9 @@ def time_files(binaries: list[str]) -> None:
     results = residency.published_results()
     files = [path for path in results.glob("*/*/*/*.json") if "architecture" not in path.name]
     print_row("`load`, the published results", residency.load, "`json.loads`", lambda: [json.loads(path.read_bytes()) for path in files])
-    print_row(
-        "`score`, a Python function on them",
-        lambda: residency.score(lambda target, block, vgprs, lds, **others: residency.predict(target, block=block, vgprs=vgprs, lds=lds, **others)),
-        "the program, for its own model",
-        lambda: program_json("validate", "--calculator=model", str(results)),
-    )
+    scored = functools.partial(residency.score, residency.predict)
+    validated = functools.partial(program_json, "validate", "--calculator=model", str(results))
+    print_row("`score`, with `predict` as the function", scored, "the program, for its own model", validated)
     for path in binaries:
         ours, peer = functools.partial(residency.inspect, path), functools.partial(program_json, "inspect", path)
         print_row(f"`inspect`, {os.path.basename(path)}", ours, "the program", peer, rounds=3)

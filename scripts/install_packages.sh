@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs what is missing for one of: build, test, ci. Each includes those before it.
+# "module" is only what `pip install .` takes.
 set -euo pipefail
 
-level=${1:?usage: install_packages.sh build|test|ci}
+level=${1:?usage: install_packages.sh module|build|test|ci}
 rocm=${ROCM_PATH:-/opt/rocm}
 
 # give_up REASON MISSING...
@@ -60,8 +61,13 @@ find_missing() {
     libbenchmark-dev "$msgpack" libzstd-dev zlib1g-dev liblz4-dev libyaml-dev)
   [[ -f $rocm/include/hip/hip_runtime_api.h ]] || wanted+=(libamdhip64-dev)
   [[ -x $rocm/llvm/bin/amdclang && $level == build ]] || wanted+=("$clang" "lld-$llvm")
-  if [[ $level != build ]]; then
-    needed+=(libgtest-dev libgmock-dev librapidcheck-dev python3 python3-jsonschema dpkg-dev file)
+  if [[ $level == module ]]; then
+    needed=(g++ cmake ninja-build python3-dev libfmt-dev nlohmann-json3-dev rapidjson-dev "$msgpack" libzstd-dev
+      zlib1g-dev liblz4-dev libyaml-dev)
+    wanted=()
+  elif [[ $level != build ]]; then
+    needed+=(libgtest-dev libgmock-dev librapidcheck-dev python3 python3-jsonschema dpkg-dev file
+      python3-dev pybind11-dev python3-numpy python3-pandas)
     wanted+=("llvm-$llvm" "clang-tools-$llvm" python3-scipy libbenchmark-tools)
     # hipcc brings the headers that Debian's hipRTC compiles with.
     [[ -d $rocm/lib ]] || wanted+=(hipcc librocrand1)

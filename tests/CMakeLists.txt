@@ -18,7 +18,7 @@ else()
   set(test_clang "") # The tests that need the stand-in or an AMD compiler are then skipped.
 endif()
 
-set(unit_tests model calculators budget location measurer protocol dispatcher result_file characterise)
+set(unit_tests model batch calculators budget location measurer protocol dispatcher result_file characterise)
 list(TRANSFORM unit_tests APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE residency_measure GTest::gmock GTest::gtest_main "${RESIDENCY_RAPIDCHECK}")
@@ -62,3 +62,15 @@ foreach(script IN LISTS scripts)
     set_tests_properties(cli_${name} PROPERTIES LABELS sanitized)
   endif()
 endforeach()
+
+if(RESIDENCY_PYTHON_MODULE)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/python" python/test_*.py)
+  foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name "${script}")
+    add_test(NAME python_${name} COMMAND "${Python_EXECUTABLE}" -B -m unittest test_${name}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/python")
+    set(search_path "${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/cli:${PROJECT_SOURCE_DIR}/examples")
+    set_tests_properties(python_${name} PROPERTIES ENVIRONMENT
+      "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_CLANG=${test_clang};PYTHONPATH=${search_path}")
+  endforeach()
+endif()

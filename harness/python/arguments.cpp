@@ -10,26 +10,31 @@ namespace {
 
 std::string shown(py::handle value) { return shortened(std::string{py::repr(value)}, 60); }
 
-/// NumPy's scalars are, but its arrays and pandas' columns only convert as if they were.
-bool is_number(py::handle value) {
-  return PyNumber_Check(value.ptr()) != 0 && py::len_hint(value) == 0;
-}
-
 bool is_truth_value(py::handle value) {
   const std::string_view type = Py_TYPE(value.ptr())->tp_name;
   return type == "bool" || type.starts_with("numpy.bool");
 }
 
+/// float() alone would also take a text, an array of one or the real part of a complex number.
+bool is_real_number(py::handle value) {
+  if (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr()) || is_truth_value(value)) {
+    return true;
+  }
+  if (py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()))) {
+    return true;
+  }
+  PyErr_Clear();
+  return py::isinstance(value, py::module_::import("numbers").attr("Real"));
+}
+
 /// Every int that an axis can hold is exact as a double.
 std::optional<double> real_number_in(py::handle value) {
-  const bool is_plain = PyLong_CheckExact(value.ptr()) || PyFloat_CheckExact(value.ptr());
-  const bool is_complex = !is_plain && PyComplex_Check(value.ptr());
-  if (!is_plain && (is_complex || !is_number(value))) {
+  if (!is_real_number(value)) {
     return std::nullopt;
   }
   const double number = PyFloat_AsDouble(value.ptr());
   if (PyErr_Occurred() != nullptr) {
-    PyErr_Clear();
+    PyErr_Clear(); // It is too large for a double.
     return std::nullopt;
   }
   return number;

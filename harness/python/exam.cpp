@@ -17,13 +17,19 @@ double measured_blocks_per_cu(const Point &point, const analysis::Judge &judge) 
   return point.waves() == 0 ? 0 : judge.mean_blocks_per_cu(point);
 }
 
+bool is_model_wrong(const Point &point, const analysis::Judge &judge) {
+  const std::optional<analysis::Claim> claim = judge.claim(calculators::the_model(), point.request);
+  return claim && judge.verdict(point, *claim) == analysis::Verdict::wrong;
+}
+
 void add_misses(Marking &marking, const Section &section) {
   const Result &result = section.named->result;
   for (const analysis::MissGroup &group : section.card.groups) {
     for (const analysis::Miss &miss : group.misses) {
-      const double measured = measured_blocks_per_cu(result.points[miss.point], section.judge);
-      marking.misses.push_back(
-          {result.device.name, result.device.target, measured, miss.claimed_blocks_per_cu});
+      const Point &point = result.points[miss.point];
+      marking.misses.push_back({result.device.name, result.device.target,
+                                measured_blocks_per_cu(point, section.judge),
+                                miss.claimed_blocks_per_cu, is_model_wrong(point, section.judge)});
     }
   }
   if (!section.card.groups.empty()) {

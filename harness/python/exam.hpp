@@ -13,6 +13,7 @@ struct Marking {
     std::string target;
     double measured_blocks_per_cu = 0; ///< On the fullest CU, or else the mean.
     double predicted_blocks_per_cu = 0;
+    bool is_model_wrong = false;
   };
 
   std::string json;                 ///< As `residency validate --json` prints it.

@@ -159,8 +159,12 @@ py::list items_of(const Exam &exam) {
 
 py::tuple parts_of(const Marking &marking) {
   py::list details;
-  for (const auto &[device, target, measured, predicted] : marking.misses) {
-    details.append(py::make_tuple(decoded(device), decoded(target), measured, predicted));
+  for (const Marking::MissDetail &miss : marking.misses) {
+    using namespace py::literals;
+    details.append(py::dict{"device"_a = decoded(miss.device), "target"_a = decoded(miss.target),
+                            "measured_blocks_per_cu"_a = miss.measured_blocks_per_cu,
+                            "predicted_blocks_per_cu"_a = miss.predicted_blocks_per_cu,
+                            "model_is_wrong"_a = miss.is_model_wrong});
   }
   return py::make_tuple(decoded(marking.json), details, decoded(marking.text), marking.has_passed);
 }

@@ -78,5 +78,8 @@ def _as_float(keyword: str, item: object) -> float:
         if keyword in SWITCHES:
             return float(item)
     elif isinstance(item, numbers.Real):
-        return float(item) if abs(item) < 2**1023 or item != item else np.inf
+        try:
+            return float(item)
+        except OverflowError:
+            return np.inf
     raise ArgumentError(f"{keyword} takes whole numbers, not {item!r:.60}")

@@ -17,6 +17,9 @@ _PLACES = {key: place for place, key in enumerate(_ITEM_KEYS) if key != "streams
 _USUAL_INPUTS = [key for key in _PLACES if key != "device"]
 _PLACES |= {axis.nvidia_key: _PLACES[axis.key] for axis in AXES if axis.key in _PLACES}
 
+_FILLER_WORDS = {"n", "num", "count", "size", "bytes", "used", "mem", "memory", "name"}
+_HOW_INPUTS_GO = f"Inputs are passed by name, and are {', '.join(_PLACES)}"
+
 
 class Caller:
     def __init__(self, function: Callable[..., Any], returns: str) -> None:
@@ -66,19 +69,8 @@ class Caller:
 
     def _require_no_need_for(self, parameter: inspect.Parameter, untaken: list[str]) -> None:
         """A default must not hide a misspelling: `lds_bytes=0` would be scored as if no kernel had any."""
-        name = parameter.name
-        stems = [name, *name.lower().split("_")]
-        meant = [match for stem in stems for match in difflib.get_close_matches(stem, untaken, n=1, cutoff=0.85)]
-        if parameter.default is parameter.empty or _is_input_in_other_words(name, meant):
-            hint = f" Did you mean {meant[0]!r}?" if meant and meant[0] != name else ""
-            raise ArgumentError(f"there is no input to give {self.name} for {name!r}.{hint} {_HOW_INPUTS_GO}")
-
-
-def _is_input_in_other_words(name: str, meant: list[str]) -> bool:
-    """`num_vgprs` and `lds_bytes` are. `lds_granule` and `blocks_per_cu` are the function's own."""
-    fillers = {"n", "num", "count", "size", "bytes", "used", "mem", "memory", "name"}
-    words = [word for word in name.lower().split("_") if word not in fillers]
-    return bool(meant) and len(words) == 1
-
-
-_HOW_INPUTS_GO = f"Inputs are passed by name, and are {', '.join(_PLACES)}"
+        stem = "_".join(word for word in parameter.name.lower().split("_") if word not in _FILLER_WORDS)
+        meant = difflib.get_close_matches(stem, untaken, n=1, cutoff=0.8)
+        if meant or parameter.default is parameter.empty:
+            hint = f" Did you mean {meant[0]!r}?" if meant and meant[0] != parameter.name else ""
+            raise ArgumentError(f"there is no input to give {self.name} for {parameter.name!r}.{hint} {_HOW_INPUTS_GO}")

@@ -8,7 +8,7 @@ LIMITER_BITS: dict[str, int]
 MOST_PER_CU: int
 VERSION: str
 
-_Marking = tuple[str, list[tuple[str, str, float, float]], str, bool]
+_Marking = tuple[str, list[dict[str, Any]], str, bool]
 
 class ArgumentError(ValueError, TypeError): ...
 

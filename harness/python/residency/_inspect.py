@@ -1,5 +1,6 @@
 """The kernels in compiled code."""
 
+import gc
 import json
 import warnings
 from typing import Any
@@ -27,16 +28,28 @@ def inspect(
 
     A file that cannot be read raises ValueError. With `skip_problems` it is a warning, and the rest are returned.
 
-    >>> [(each["name"], each["blocks_per_cu"]) for each in inspect("kernels.cubin", block=256)]  # doctest: +SKIP
-    [('gemm', 2), ('scale', 8)]
+    >>> lowest = inspect("kernels.cubin", block=256)[0]
+    >>> lowest["target"], lowest["blocks_per_cu"], lowest["limiters"]
+    ('sm_90', 4, ['barriers'])
     """
     for keyword, value in (("target", target), ("kernel", kernel)):
         if not isinstance(value, str | None):
             raise _core.ArgumentError(f"{keyword} takes a str, not {type(value).__name__}")
-    found = json.loads(_core.inspection_json(encoded_paths(paths), target or "", kernel or "", block, lds, constants_of(architecture)))
+    found = _parsed(_core.inspection_json(encoded_paths(paths), target or "", kernel or "", block, lds, constants_of(architecture)))
     if found["problems"] and not skip_problems:
         raise ValueError("\n".join(found["problems"]))
     for problem in found["problems"]:
         warnings.warn(problem, stacklevel=2)
     kernels: list[dict[str, Any]] = found["kernels"]
     return kernels
+
+
+def _parsed(text: str) -> Any:
+    """A large library makes half a million containers, and searching those for cycles as they appear triples the time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return json.loads(text)
+    finally:
+        if was_collecting:
+            gc.enable()

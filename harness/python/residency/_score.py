@@ -38,6 +38,14 @@ class Score:
     """The misses that are alike, with their symptom and any known cause."""
     text: str
 
+    @property
+    def as_good_as_model(self) -> bool:
+        """It answered some point, and is wrong only where the model is too.
+
+        This suits the whole published set, where a few counter runs under-filled or overshot the GPU.
+        """
+        return self.answered > 0 and all(miss["model_is_wrong"] for miss in self.misses if miss["verdict"] == "wrong")
+
     def __bool__(self) -> bool:
         return self.passed
 
@@ -77,11 +85,8 @@ def score(
     return _score_from(*exam.mark(caller.name, answers, returns == "waves_per_cu"))
 
 
-def _score_from(validation_json: str, details: list[tuple[str, str, float, float]], text: str, passed: bool) -> Score:
+def _score_from(validation_json: str, details: list[dict[str, Any]], text: str, passed: bool) -> Score:
     validation = json.loads(validation_json)
-    misses = [
-        {"device": device, "target": target, **miss, "measured_blocks_per_cu": measured, "predicted_blocks_per_cu": predicted}
-        for miss, (device, target, measured, predicted) in zip(validation["disagreements"], details, strict=True)
-    ]
+    misses = [miss | detail for miss, detail in zip(validation["disagreements"], details, strict=True)]
     values = validation | validation["scores"][0] | {"misses": misses, "passed": passed, "text": text.rstrip("\n")}
     return Score(**{field.name: values[field.name] for field in fields(Score)})
