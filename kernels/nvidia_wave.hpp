@@ -7,6 +7,9 @@
 namespace residency {
 
 struct GpuWave {
+  static constexpr int named_barriers = 16;
+  static constexpr int own_stack_bytes = 0;
+
   static RESIDENCY_STEP bool is_first_lane() { return threadIdx.x % 32 == 0; }
   static RESIDENCY_STEP Word block() { return blockIdx.x; }
   static RESIDENCY_STEP Word index_in_block() { return threadIdx.x / 32; }
@@ -41,6 +44,11 @@ struct GpuWave {
   /// About the 8128 clocks of AMD's longest sleep.
   static RESIDENCY_STEP void sleep_long() { __nanosleep(4000); }
 };
+
+/// A block takes every barrier up to the highest that its code names.
+template <int Index> RESIDENCY_STEP void name_barrier() {
+  asm volatile("bar.sync %0;" ::"n"(Index) : "memory");
+}
 
 /// PTX has no named registers to clobber. Instead, a path that never runs keeps as many values live
 /// as the kernel's cap has room for. The host reads the resulting count back from the driver.

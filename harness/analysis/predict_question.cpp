@@ -41,12 +41,16 @@ Budget budget_of(const Estimator &estimate, const PredictQuestion &question, con
            joined(limiter_names(best, vendor), " and ")));
 }
 
-DeviceTotal total_of(const PredictQuestion &question, const Occupancy &occupancy) {
+DeviceTotal total_of(const PredictQuestion &question, const Kernel &kernel,
+                     const Occupancy &occupancy) {
   const Chip &chip = question.chip;
-  const Mode mode = question.kernel.mode;
-  return {.on_these_streams = on_device(chip, occupancy, mode, question.streams),
-          .on_every_queue = on_device(chip, occupancy, mode, chip.hardware_queues),
-          .queue_limit_is_unknown = chip.architecture.waves_per_engine_per_queue && !chip.engines};
+  const std::optional<int> queue_waves = waves_per_engine_per_queue(chip, kernel);
+  return {.on_these_streams =
+              on_device(chip, occupancy, {.kernel = kernel, .streams = question.streams}),
+          .on_every_queue =
+              on_device(chip, occupancy, {.kernel = kernel, .streams = chip.hardware_queues}),
+          .waves_per_engine_per_queue = queue_waves,
+          .queue_limit_is_unknown = queue_waves && !chip.engines};
 }
 
 std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &kernel) {
@@ -57,7 +61,26 @@ std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &
   return steps;
 }
 
+/// The blocks that the fullest CU is dealt.
+int most_first_blocks(const PredictQuestion &question, const std::optional<DeviceTotal> &device) {
+  if (!question.first_grid) {
+    return max_block_threads;
+  }
+  if (!device) {
+    throw InputError(
+        text("--grid needs a device, such as mi300x: {} has no number of CUs", question.chip.name));
+  }
+  return divide_up(*question.first_grid, device->on_these_streams.cus);
+}
+
 } // namespace
+
+PredictQuestion about(PredictQuestion question, const Request &request) {
+  question.kernel = request.kernel;
+  question.streams = request.streams;
+  question.beside = request.beside;
+  return question;
+}
 
 PredictAnswer answer_to(const PredictQuestion &question) {
   const calculators::Calculator &calculator = *question.calculator;
@@ -93,11 +116,20 @@ PredictAnswer answer_to(const PredictQuestion &question) {
     throw InputError(text("{} has no answer: it fails where it believes that no wave's VGPRs fit",
                           calculator.name));
   }
+  std::ranges::copy(doubts_above_a_cu(question.chip, kernel, occupancy),
+                    std::back_inserter(answer.prediction.doubts));
   if (calculator.name == "llvm-22") {
     answer.compiler_waves_per_simd = calculators::compiler_waves_per_simd(occupancy);
   }
   if (question.chip.cus != 0) {
-    answer.device = total_of(question, occupancy);
+    answer.device = total_of(question, kernel, occupancy);
+  }
+  if (question.beside) {
+    if (!estimate->is_model()) {
+      throw InputError(text("{} has no answer for two kernels", calculator.name));
+    }
+    answer.beside = answer_beside(*estimate, {.kernel = kernel, .beside = question.beside},
+                                  most_first_blocks(question, answer.device));
   }
   return answer;
 }

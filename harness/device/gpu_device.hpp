@@ -7,7 +7,7 @@
 
 #include <cstddef>
 #include <map>
-#include <tuple>
+#include <utility>
 
 namespace residency::device {
 
@@ -38,9 +38,12 @@ public:
   [[nodiscard]] const DeviceInfo &info() const override { return m_info; }
 
   void prepare(std::span<const Request> requests) override {
-    std::map<Key, Request> distinct;
+    std::map<Rung, Request> distinct;
     for (const Request &request : requests) {
-      distinct.emplace(key_of(request), request);
+      distinct.emplace(rung_of(request), request);
+      if (request.beside) {
+        distinct.emplace(rung_of(request.second()), request.second());
+      }
     }
     std::vector<Request> possible;
     for (const auto &[key, request] : distinct) {
@@ -54,10 +57,12 @@ public:
 
   Request resolve(const Request &request) override {
     Request resolved = within_ranges(m_info, request);
-    const Kernel &registers = loaded(resolved).registers;
-    resolved.kernel.vgprs = registers.vgprs;
-    resolved.kernel.agprs = registers.agprs;
-    resolved.kernel.sgprs = registers.sgprs;
+    const Kernel &built = loaded(resolved).built;
+    for (const Axis &axis : all_axes) {
+      if (axis.is_compiled_in) {
+        resolved.kernel.*axis.amount = built.*axis.amount;
+      }
+    }
     return resolved;
   }
 
@@ -66,6 +71,9 @@ public:
   }
 
   int census(const Launch &launch, int quiet_polls) override {
+    if (launch.request.beside) {
+      return census_of_two(launch, quiet_polls);
+    }
     // One stream has no other to wait for, so it works even where launches block.
     m_census.arm(launch.request.streams == 1);
     launch_on_each_stream(launch,
@@ -119,14 +127,12 @@ private:
   };
   struct Loaded {
     typename Api::Function function;
-    Kernel registers;
+    Kernel built;
     int max_block;
   };
-  using Key = std::tuple<Probe, int, int, int, int, Mode>;
 
-  static Key key_of(const Request &request) {
-    const Kernel &kernel = request.kernel;
-    return {request.probe, kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.barriers, kernel.mode};
+  static Rung rung_of(const Request &request) {
+    return {request.probe, compiled_part_of(request.kernel)};
   }
 
   /// A refusal comes up again when its point is measured, and is recorded then.
@@ -138,28 +144,25 @@ private:
   }
 
   const Loaded &loaded(const Request &request) {
-    if (const auto found = m_loaded.find(key_of(request)); found != m_loaded.end()) {
+    if (const auto found = m_loaded.find(rung_of(request)); found != m_loaded.end()) {
       return found->second;
     }
     const ProbeBinary binary = m_probes->find(request);
-    Loaded probe{m_runtime.function(*binary.image, binary.symbol.c_str()), binary.registers,
+    Loaded probe{m_runtime.function(*binary.image, binary.symbol.c_str()), binary.built,
                  binary.max_block};
-    m_runtime.api().set_up(probe.function, m_info, probe.registers, probe.max_block);
+    m_runtime.api().set_up(probe.function, m_info, probe.built, probe.max_block);
     m_info.software.compiler = m_probes->compilers();
     // A resolved request must find this same probe.
-    m_loaded.emplace(key_of({request.probe, probe.registers}), probe);
-    return m_loaded.emplace(key_of(request), probe).first->second;
+    m_loaded.emplace(rung_of({request.probe, probe.built}), probe);
+    return m_loaded.emplace(rung_of(request), probe).first->second;
   }
 
-  /// A function keeps its preference, so a point with none must undo the last point's.
+  /// A function keeps its settings, so a point with none must undo the last point's.
   const Loaded &configured(const Request &request) {
     const Loaded &probe = loaded(request);
-    const int wanted = request.kernel.carveout_percent;
-    int &current = m_carveouts.try_emplace(probe.function, no_carveout).first->second;
-    if (current != wanted) {
-      m_runtime.api().prefer_carveout(probe.function, wanted);
-      current = wanted;
-    }
+    Kernel &last = m_last_kernels[probe.function];
+    m_runtime.api().configure(probe.function, last, request.kernel);
+    last = request.kernel;
     return probe;
   }
 
@@ -172,9 +175,29 @@ private:
     }
   }
 
-  template <class Arguments> void launch_on_each_stream(const Launch &launch, Arguments arguments) {
-    const Kernel &kernel = launch.request.kernel;
-    const Loaded &probe = configured(launch.request);
+  int census_of_two(const Launch &launch, int quiet_polls) {
+    const Request &first = launch.request;
+    const Request second = first.second();
+    require_accepted(first);
+    require_accepted(second);
+    need_streams(2);
+    m_census.arm(false);
+    CensusArguments arguments = m_census.first_arguments(launch, m_info.identity, quiet_polls);
+    m_runtime.launch(configured(first).function, 0, launch.first_grid, first.kernel, &arguments);
+    const auto function = configured(second).function;
+    m_runtime.wait_until([&] { return m_census.is_seated(); });
+    if (m_census.is_seated()) {
+      arguments = m_census.arguments(1, quiet_polls);
+      m_runtime.launch(function, 1, launch.grid, second.kernel, &arguments);
+    }
+    m_census.arm();
+    m_runtime.wait(2);
+    return m_census.finish();
+  }
+
+  void require_accepted(const Request &request) {
+    const Kernel &kernel = request.kernel;
+    const Loaded &probe = loaded(request);
     const Advertised &advertised = m_info.identity.advertised;
     if (const int most = std::min(probe.max_block, advertised.threads_per_block);
         kernel.block > most) {
@@ -191,10 +214,15 @@ private:
                          text("the runtime allows a block at most {} bytes of {}",
                               advertised.lds_per_block, vocabulary_of(m_info.identity.vendor).lds));
     }
+  }
+
+  template <class Arguments> void launch_on_each_stream(const Launch &launch, Arguments arguments) {
+    require_accepted(launch.request);
+    const Loaded &probe = configured(launch.request);
     need_streams(launch.request.streams);
     for (int stream = 0; stream < launch.request.streams; ++stream) {
       auto value = arguments(stream);
-      m_runtime.launch(probe.function, stream, launch.grid, kernel, &value);
+      m_runtime.launch(probe.function, stream, launch.grid, launch.request.kernel, &value);
     }
   }
 
@@ -206,8 +234,8 @@ private:
   HostMemory *m_host;
   CensusHost m_census;
   typename Api::Function m_empty{};
-  std::map<Key, Loaded> m_loaded;
-  std::map<typename Api::Function, int> m_carveouts;
+  std::map<Rung, Loaded> m_loaded;
+  std::map<typename Api::Function, Kernel> m_last_kernels;
 };
 
 } // namespace residency::device

@@ -2,6 +2,7 @@
 
 #include "binary/decompress.hpp"
 #include "device/embedded.hpp"
+#include "hardware/axes.hpp"
 #include "util/text.hpp"
 
 namespace residency::device {
@@ -15,11 +16,39 @@ std::optional<std::string> built_in_image(std::string_view name) {
   return std::nullopt;
 }
 
-std::string probe_symbol(Probe probe, const Kernel &kernel) {
-  const bool census = probe == Probe::census;
-  return text("_ZN9residency{}ILi{}ELi{}ELi{}EEEvNS_{}E", census ? "6census" : "7counter",
-              kernel.vgprs, kernel.agprs, kernel.sgprs,
-              census ? "15CensusArguments" : "16CounterArguments");
+std::vector<int> probe_arguments(const Kernel &kernel) {
+  std::vector<int> amounts;
+  for (const Axis &axis : all_axes) {
+    if (axis.is_compiled_in) {
+      amounts.push_back(kernel.*axis.amount);
+    }
+  }
+  constexpr std::size_t register_kinds = 3; // The pack of settings follows these.
+  while (amounts.size() > register_kinds && amounts.back() == 0) {
+    amounts.pop_back();
+  }
+  return amounts;
+}
+
+Kernel built_as(const binary::Footprint &footprint) {
+  return compiled_part_of(footprint.allocated);
+}
+
+// Compilers spell a pack in several ways, but every one writes the argument 8 as Li8E.
+std::optional<Rung> rung_named(std::string_view symbol) {
+  const bool is_census = symbol.starts_with("_ZN9residency6census");
+  if (!is_census && !symbol.starts_with("_ZN9residency7counter")) {
+    return std::nullopt;
+  }
+  Kernel kernel;
+  for (const Axis &axis : all_axes) {
+    if (const std::size_t start = symbol.find("Li");
+        axis.is_compiled_in && start != std::string_view::npos) {
+      symbol.remove_prefix(start + 2);
+      kernel.*axis.amount = whole_number(symbol.substr(0, symbol.find('E'))).value_or(0);
+    }
+  }
+  return Rung{is_census ? Probe::census : Probe::counter, kernel};
 }
 
 } // namespace residency::device

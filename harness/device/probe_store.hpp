@@ -1,11 +1,13 @@
 #pragma once
 
+#include "binary/scanned.hpp"
 #include "device/device.hpp"
 
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace residency::device {
 
@@ -13,7 +15,7 @@ namespace residency::device {
 struct ProbeBinary {
   const std::string *image = nullptr;
   std::string symbol;
-  Kernel registers; ///< As read back from the image, where that is possible.
+  Kernel built; ///< Its compiled part, as read back from the image where that is possible.
   int max_block = 0;
 };
 
@@ -28,7 +30,7 @@ public:
   /// Builds in one go whatever these requests lack. They have been through within_ranges().
   virtual void prepare(std::span<const Request> /*requests*/) {}
 
-  /// The nearest probe with at least the request's registers. Throws PointRefused.
+  /// The nearest probe with at least the request's compiled part. Throws PointRefused.
   virtual ProbeBinary find(const Request &request) = 0;
 
   /// The compilers of the probes found so far.
@@ -41,7 +43,16 @@ std::unique_ptr<ProbeStore> nvidia_probes(int major, int minor);
 
 std::optional<std::string> built_in_image(std::string_view name);
 
-/// The mangled name of a kernel in kernels/probes.hpp.
-std::string probe_symbol(Probe probe, const Kernel &kernel);
+/// Which probe, with what compiled in.
+using Rung = std::pair<Probe, Kernel>;
+
+/// The template arguments of a kernel in kernels/probes.hpp.
+std::vector<int> probe_arguments(const Kernel &kernel);
+
+/// What the binary says that a probe has.
+Kernel built_as(const binary::Footprint &footprint);
+
+/// What a kernel's mangled name says that it is. Nothing for one that is no probe.
+std::optional<Rung> rung_named(std::string_view symbol);
 
 } // namespace residency::device

@@ -2,6 +2,7 @@
 #include "device/embedded.hpp"
 #include "device/hip/hiprtc.hpp"
 #include "device/probe_store.hpp"
+#include "hardware/axes.hpp"
 #include "util/error.hpp"
 #include "util/rounding.hpp"
 
@@ -22,8 +23,7 @@ public:
     for (const Request &request : requests) {
       const Kernel rung = rung_for(request.kernel);
       load_built_in(rung.mode);
-      if (!m_probes.contains({rung.mode, probe_symbol(request.probe, rung)}) &&
-          !m_failures.contains(rung)) {
+      if (!m_probes.contains({request.probe, rung}) && !m_failures.contains(rung)) {
         missing[rung.mode].insert(rung);
       }
     }
@@ -35,21 +35,24 @@ public:
   ProbeBinary find(const Request &request) override {
     prepare({&request, 1});
     const Kernel rung = rung_for(request.kernel);
-    const std::string symbol = probe_symbol(request.probe, rung);
-    const auto found = m_probes.find({rung.mode, symbol});
+    const auto found = m_probes.find({request.probe, rung});
     if (found == m_probes.end()) {
       throw PointRefused(Status::unavailable, m_failures[rung]);
     }
     const auto &[image, kernel] = found->second;
     const binary::Descriptor &descriptor = kernel.descriptor;
-    if (descriptor.scratch_bytes != 0 || descriptor.lds_bytes != 0 ||
+    Kernel built = built_as({.allocated = as_allocated(rung, descriptor, m_isa),
+                             .scratch_bytes = descriptor.scratch_bytes});
+    const auto is_as_asked = [&](const Axis *setting) {
+      return setting->is_set_in({.kernel = built}) == setting->is_set_in({.kernel = rung});
+    };
+    if (!std::ranges::all_of(setting_axes, is_as_asked) || descriptor.lds_bytes != 0 ||
         descriptor.mode != Mode{wave_size_of(rung.mode), rung.mode.cu_mode}) {
       throw PointRefused(Status::unavailable,
                          "the compiler gave the probe scratch, static LDS or another mode");
     }
-    Kernel registers = as_allocated(rung, descriptor, m_isa);
-    registers.mode = rung.mode;
-    return {image, symbol, registers, kernel.metadata.max_block};
+    built.mode = rung.mode;
+    return {image, std::string{kernel.name}, built, kernel.metadata.max_block};
   }
 
   [[nodiscard]] std::string compilers() const override { return joined(m_compilers, "; "); }
@@ -62,11 +65,10 @@ private:
   /// The largest counts that give the same descriptor, which is how the ladders are spaced.
   [[nodiscard]] Kernel rung_for(const Kernel &wanted) const {
     const int granule = m_isa.descriptor_vgpr_granule(wave_size_of(wanted.mode));
-    Kernel rung{
-        .vgprs = round_up(wanted.vgprs, granule),
-        .agprs = round_up(wanted.agprs, granule),
-        .sgprs = std::min(round_up(wanted.sgprs, m_isa.probe_sgpr_step()), m_isa.max_probe_sgprs()),
-        .mode = wanted.mode};
+    Kernel rung = compiled_part_of(wanted);
+    rung.vgprs = round_up(wanted.vgprs, granule);
+    rung.agprs = round_up(wanted.agprs, granule);
+    rung.sgprs = std::min(round_up(wanted.sgprs, m_isa.probe_sgpr_step()), m_isa.max_probe_sgprs());
     if (m_isa.agpr_file() == AgprFile::unified && wanted.agprs > 0) {
       rung.vgprs = first_agpr_after(wanted.vgprs);
       rung.agprs =
@@ -78,7 +80,10 @@ private:
   void add(Mode mode, std::string bytes, const std::string &compiler) {
     const std::string &image = m_images.emplace_back(std::move(bytes));
     for (const binary::CompiledKernel &kernel : binary::read_code_object(image).kernels) {
-      m_probes.insert({{mode, std::string{kernel.name}}, {&image, kernel}});
+      if (std::optional<Rung> rung = rung_named(kernel.name)) {
+        rung->second.mode = mode;
+        m_probes.insert({*rung, {&image, kernel}});
+      }
     }
     m_compilers.insert(compiler);
   }
@@ -110,8 +115,7 @@ private:
   Isa m_isa;
   std::deque<std::string> m_images;
   std::set<Mode> m_modes_loaded;
-  std::map<std::pair<Mode, std::string>, std::pair<const std::string *, binary::CompiledKernel>>
-      m_probes;
+  std::map<Rung, std::pair<const std::string *, binary::CompiledKernel>> m_probes;
   std::map<Kernel, std::string> m_failures;
   std::set<std::string> m_compilers;
 };
