@@ -11,14 +11,16 @@ using Section = analysis::Validation::Section;
 
 double measured_blocks_per_cu(const Point &point, const analysis::Judge &judge) {
   const std::optional<analysis::Trial> trial = judge.trial_of(point);
-  if (trial && trial->seen.blocks_per_cu) {
-    return trial->seen.blocks_per_cu->most;
+  if (!trial || trial->seen.waves == 0) {
+    return 0;
   }
-  return point.waves() == 0 ? 0 : judge.mean_blocks_per_cu(point);
+  const analysis::Evidence &seen = trial->seen;
+  const double mean_blocks = static_cast<double>(seen.waves) / seen.waves_per_block / seen.cus;
+  return seen.blocks_per_cu ? seen.blocks_per_cu->most : mean_blocks;
 }
 
 bool is_model_wrong(const Point &point, const analysis::Judge &judge) {
-  const std::optional<analysis::Claim> claim = judge.claim(calculators::the_model(), point.request);
+  const std::optional<analysis::Claim> claim = judge.claim(calculators::the_model(), point);
   return claim && judge.verdict(point, *claim) == analysis::Verdict::wrong;
 }
 
@@ -81,8 +83,9 @@ Exam::Exam(const std::vector<std::string> &paths, std::optional<Chip> constants)
   for (const auto &[path, result] : m_results) {
     auto &item_of_point = m_item_of_point.emplace_back();
     for (const Point &point : result.points) {
-      item_of_point.push_back(
-          point.can_judge() ? std::optional{index_of(result.device, point.request)} : std::nullopt);
+      const bool is_asked = point.can_judge() && !point.request.beside; // An item is one kernel.
+      item_of_point.push_back(is_asked ? std::optional{index_of(result.device, point.request)}
+                                       : std::nullopt);
     }
   }
 }

@@ -9,7 +9,7 @@
 namespace residency::python {
 namespace {
 
-constexpr auto mode_axes = axes_of_kind<AxisKind::mode>();
+constexpr auto mode_axes = axes_where<is_of_kind<AxisKind::mode>>();
 
 /// The memory of the arrays that are returned.
 struct Outputs {

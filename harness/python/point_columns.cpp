@@ -8,6 +8,8 @@
 namespace residency::python {
 namespace {
 
+constexpr std::optional<int> none;
+
 /// Takes the cells of each row in turn. The first row's names and types make the columns.
 class ColumnWriter {
 public:
@@ -19,9 +21,10 @@ public:
   void flag(std::string_view name, bool value) {
     next(name, CellKind::flag).cells.push_back(value ? 1 : 0);
   }
-  void optional_count(std::string_view name, std::optional<double> value) {
+  void optional_count(std::string_view name, std::optional<double> value,
+                      std::string_view prefix = {}) {
     const double cell = value.value_or(std::numeric_limits<double>::quiet_NaN());
-    next(name, CellKind::optional_count).cells.push_back(cell);
+    next(name, CellKind::optional_count, prefix).cells.push_back(cell);
   }
 
   void word(std::string_view name, std::string_view value) {
@@ -35,9 +38,9 @@ public:
   std::vector<PointColumn> columns;
 
 private:
-  PointColumn &next(std::string_view name, CellKind kind) {
+  PointColumn &next(std::string_view name, CellKind kind, std::string_view prefix = {}) {
     if (m_next == columns.size()) {
-      columns.push_back({std::string{name}, kind});
+      columns.push_back({std::string{prefix}.append(name), kind});
     }
     return columns[m_next++];
   }
@@ -60,7 +63,6 @@ void write_axes(ColumnWriter &row, const PointKey &key) {
 }
 
 void write_observation(ColumnWriter &row, const Point &point) {
-  constexpr std::optional<int> none;
   const Totals *totals = point.totals();
   const Locations *locations = point.locations();
   row.word("status", name_of(point.status()));
@@ -74,21 +76,52 @@ void write_observation(ColumnWriter &row, const Point &point) {
   row.optional_count("runtime_blocks_per_cu", point.runtime_blocks_per_cu);
 }
 
-void write_model(ColumnWriter &row, const Point &point, const analysis::Judge &judge) {
+void write_model(ColumnWriter &row, const Point &point, const analysis::Judge &judge,
+                 const std::optional<Occupancy> &model) {
   std::optional<double> blocks;
   std::optional<double> waves;
-  std::string limiter;
-  std::optional<analysis::Verdict> verdict;
-  if (const std::optional<Occupancy> model = judge.model_of(point.request)) {
+  if (model && !point.request.beside) {
     blocks = model->blocks_per_cu;
     waves = judge.comparable_waves(point, *blocks);
-    limiter = judge.limiter_text(point.request, *model);
-    verdict = judge.verdict(point, {*blocks});
   }
+  const std::optional<analysis::Trial> trial = model ? judge.trial_of(point) : std::nullopt;
   row.optional_count("model_blocks_per_cu", blocks);
   row.optional_count("model_waves", waves);
-  row.word("limiter", limiter);
-  row.word("verdict", verdict ? name_of(*verdict) : "");
+  row.word("limiter", model ? judge.limiter_text(point.request, *model) : "");
+  row.word("verdict", model && trial ? name_of(judge.verdict(*trial, model->blocks_per_cu)) : "");
+}
+
+void write_marks(ColumnWriter &row, const Point &point) {
+  std::vector<std::string_view> names;
+  if (const Totals *totals = point.totals()) {
+    for (const Mark mark : totals->marks) {
+      names.push_back(name_of(mark));
+    }
+  }
+  row.word("marks", joined(names, " "));
+}
+
+void write_second_kernel(ColumnWriter &row, const Point &point,
+                         const std::optional<Occupancy> &model) {
+  const auto write = [&](std::string_view key, std::optional<int> value) {
+    row.optional_count(key, value, "beside_");
+  };
+  const std::optional<Beside> &beside = point.request.beside;
+  const Request second = point.request.second();
+  for (const Axis *axis : kernel_axes) {
+    const bool has_value = beside && (axis->kind != AxisKind::setting || axis->is_set_in(second));
+    write(axis->key, has_value ? axis->of(second) : none);
+  }
+  write(departed_key, beside ? beside->departed_waves : none);
+
+  const BesideCount *count = point.beside();
+  const Distribution per_cu = count != nullptr ? count->blocks_per_cu() : Distribution{};
+  const bool has_locations = count != nullptr && !per_cu.bins.empty();
+  write("blocks", count != nullptr ? count->blocks : none);
+  write("blocks_per_cu_min", has_locations ? per_cu.min() : none);
+  write("blocks_per_cu_max", has_locations ? per_cu.max() : none);
+  write("cus_with_both", has_locations ? count->cus_with_both() : none);
+  write("model_blocks_per_cu", beside && model ? model->blocks_per_cu : none);
 }
 
 void write_point(ColumnWriter &row, const NamedResult &named, const Point &point,
@@ -102,7 +135,10 @@ void write_point(ColumnWriter &row, const NamedResult &named, const Point &point
   row.word("probe", name_of(point.request.probe));
   write_axes(row, key_of(device, point.request));
   write_observation(row, point);
-  write_model(row, point, judge);
+  const std::optional<Occupancy> model = judge.model_of(point);
+  write_model(row, point, judge, model);
+  write_marks(row, point);
+  write_second_kernel(row, point, model);
 }
 
 } // namespace

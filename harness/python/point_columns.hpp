@@ -19,7 +19,7 @@ struct PointColumn {
   std::vector<std::string> words{}; ///< An empty one stands for none.
 };
 
-/// Each point's file, and then the columns of a result's CSV, with one for every setting.
+/// Each point's file, and then the columns of a result's CSV, with all that it can have.
 std::vector<PointColumn> columns_of(std::span<const NamedResult> results);
 
 } // namespace residency::python

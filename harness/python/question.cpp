@@ -55,8 +55,7 @@ Question::Question(std::shared_ptr<const Gpu> gpu, const py::dict &axes,
       request = axis.with(request, *value);
     }
   }
-  m_question.kernel = request.kernel;
-  m_question.streams = request.streams;
+  m_question = about(std::move(m_question), request);
   m_question.calculator = &calculator_in(options.calculator);
   m_question.wants_limits = options.wants_limits;
   m_question.wanted_waves_per_simd =
@@ -93,7 +92,7 @@ Occupancy Question::find_occupancy() const {
 
 std::string Question::answer_json() const {
   const analysis::PredictQuestion question = with_chip();
-  return report::predict_json(question, answer_to(question));
+  return compact_json(report::predict_json(question, answer_to(question)));
 }
 
 std::string Question::answer_text() const {

@@ -35,10 +35,11 @@ class Load(Case):
     def test_the_columns_are_the_csv_s(self):
         self.assert_as_csv(SOURCE / "results")
 
-    def test_settings_and_modes(self):
+    def test_settings_modes_and_two_kernels(self):
         os.mkdir("results")
         self.call("measure --device sim:h100 --block 64 --lds 8K --barriers 0,16 --carveout 0,50 -o results/settings.json")
         self.call("measure --device sim:rx7900xtx --block 64,2048 --wave-size 64 --cu-mode -o results/modes.json")
+        self.call("measure --device sim:mi210 --block 256 --lds 24K --beside block=64,2048,lds=4K -o results/pairs.json")
         self.assert_as_csv(self.folder / "results")
 
     def test_the_default_is_every_published_result(self):

@@ -25,7 +25,7 @@ class Package(Case):
         self.call("-G Ninja -B tree -S", SOURCE, *defines, *hidden, program="cmake")
         commands = self.call("-C tree -t commands", *json.loads(setting("build.targets")), program="ninja").stdout
         self.assertIn("_core.", commands)
-        self.assertNotRegex(commands, r"harness/(device|import|cli)/|-x hip|nvcc")
+        self.assertNotRegex(commands, r"harness/(device|cli)/|-x hip|nvcc|sqlite")
 
     def test_what_is_installed_stands_alone(self):
         self.call("--install", BUILD, "--prefix site --component", *json.loads(setting("install.components")), program="cmake")

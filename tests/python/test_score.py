@@ -43,10 +43,11 @@ class Score(Case):
         expected = {each["calculator"]: counts_of(each) for each in self.json("validate", residency.published_results())["scores"]}
         for name in ["model", "runtime", "hip-6"]:
             self.assertEqual(counts_of(residency.score(name)), expected[name])
+        one_kernel_each = [H100_FULL, residency.published_results() / "amd"]
         for returns in ["blocks_per_cu", "waves_per_cu"]:
-            score = residency.score(residency.predict, returns=returns)
-            self.assertEqual(counts_of(score), expected["model"])
-            self.assertTrue(score.as_good_as_model)
+            score = residency.score(residency.predict, one_kernel_each, returns=returns)
+            self.assertEqual(counts_of(score), counts_of(residency.score("model", one_kernel_each)))
+        self.assertTrue(residency.score(residency.predict).as_good_as_model)
         self.assertTrue(residency.score(residency.predict, H100_FULL))
 
     def test_the_misses_are_shown(self):
@@ -77,6 +78,10 @@ class Score(Case):
         self.assertEqual((blind.exact, blind.unanswered, blind.evidence), (1, 1, False))
         self.assertIn("no evidence", blind.text)
         self.assertEqual(residency.score(lambda block, barriers: 64 // (barriers or 2), "sim.json").exact, 2)
+
+    def test_a_function_is_not_asked_about_two_kernels(self):
+        self.call("measure --device sim:mi210 --block 256 --lds 24K --beside block=64,lds=4K -o sim.json")
+        self.assertEqual((residency.score("model", "sim.json").exact, residency.score(residency.predict, "sim.json").unanswered), (1, 1))
 
     def test_an_architecture_file(self):
         self.write("gpu.json", NEW_GPU)
