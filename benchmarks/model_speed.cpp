@@ -72,7 +72,7 @@ struct Contender {
   double best_ns = std::numeric_limits<double>::infinity();
 };
 
-template <class BlocksOf> Contender in_a_loop(std::string_view name, BlocksOf blocks_of) {
+template <class BlocksOf> Contender in_a_loop(std::string_view name, const BlocksOf &blocks_of) {
   return {name, [=](std::span<const Kernel> kernels, std::vector<int> &blocks) __attribute__((
                     flatten)) { std::ranges::transform(kernels, blocks.begin(), blocks_of); }};
 }

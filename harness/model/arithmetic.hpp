@@ -183,7 +183,8 @@ template <class Ops>
   const int in_vgpr_file = times_that_fit<Ops>(unit.vgprs_per_simd, allocation.vgprs);
   const int vgpr_waves = Ops::choose(kernel.vgprs > unit.vgprs_per_wave, 0, in_vgpr_file);
   const int sgpr_waves = times_that_fit<Ops>(unit.sgprs_per_simd, allocation.sgprs);
-  const int register_waves = std::min(unit.waves_per_simd, std::min(vgpr_waves, sgpr_waves));
+  const int in_both_files = std::min(vgpr_waves, sgpr_waves);
+  const int register_waves = std::min(unit.waves_per_simd, in_both_files);
 
   // If every block starts on the same SIMD, only that one's room counts.
   const bool is_fixed = unit.placement == Placement::fixed;
@@ -207,8 +208,10 @@ template <class Ops>
   const int by_named = times_that_fit<Ops>(unit.named_barriers, kernel.barriers);
   const int by_barriers = std::min(by_block_cap, by_named);
 
-  const int by_waves = std::min(by_slots, std::min(by_vgprs, by_sgprs));
-  const int blocks = std::min(by_waves, std::min(by_lds, by_barriers));
+  const int by_registers = std::min(by_vgprs, by_sgprs);
+  const int by_simds = std::min(by_slots, by_registers);
+  const int by_whole_cu = std::min(by_lds, by_barriers);
+  const int blocks = std::min(by_simds, by_whole_cu);
 
   // The public runs lose slots only with more waves than SIMDs.
   const int least_waves_for_range = unit.is_placement_measured ? 1 : unit.simds + 1;

@@ -22,6 +22,7 @@ using Paths = std::vector<std::string>;
 
 /// Paths and names from files need not be UTF-8.
 py::str decoded(std::string_view bytes) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given.
   PyObject *words = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape");
   if (words == nullptr) {
     throw py::error_already_set();
@@ -39,13 +40,12 @@ std::optional<Chip> chip_of(const Gpu *gpu) {
 }
 
 void bind_errors(py::module_ &module) {
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     const auto raise = [](const std::exception &error) {
       PyErr_SetObject(PyExc_ValueError, decoded(printable_lines(error.what())).ptr());
     };
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError &error) {
       raise(error);
     } catch (const std::filesystem::filesystem_error &error) {
