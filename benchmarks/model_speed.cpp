@@ -1,10 +1,9 @@
 // Times the model beside NVIDIA's cuda_occupancy.h, on the same random kernels for an H100.
 
+#include "benchmarks/nvidia_calculator.hpp"
 #include "hardware/catalogue.hpp"
 #include "model/batch.hpp"
 #include "util/text.hpp"
-
-#include <cuda_occupancy.h>
 
 #include <ctime>
 #include <functional>
@@ -14,6 +13,7 @@
 namespace residency {
 namespace {
 
+constexpr Capability h100{90, 2048, 228};
 constexpr int rounds = 25;
 constexpr std::size_t kernels_per_round = 1'000'000;
 
@@ -33,38 +33,6 @@ std::vector<Kernel> random_kernels(std::size_t count, bool with_settings) {
   return kernels;
 }
 
-/// What the driver reports of an H100.
-cudaOccDeviceProp h100_properties() {
-  cudaOccDeviceProp device;
-  device.computeMajor = 9;
-  device.computeMinor = 0;
-  device.maxThreadsPerBlock = 1024;
-  device.maxThreadsPerMultiprocessor = 2048;
-  device.regsPerBlock = device.regsPerMultiprocessor = 65536;
-  device.warpSize = 32;
-  device.numSms = 132;
-  device.sharedMemPerBlock = 48UL * 1024;
-  device.sharedMemPerMultiprocessor = 228UL * 1024;
-  device.reservedSharedMemPerBlock = 1024;
-  device.sharedMemPerBlockOptin = 227UL * 1024;
-  return device;
-}
-
-int blocks_by_header(const cudaOccDeviceProp &device, const Kernel &kernel) {
-  cudaOccFuncAttributes function;
-  function.maxThreadsPerBlock = device.maxThreadsPerBlock;
-  function.numRegs = kernel.vgprs;
-  function.numBlockBarriers = kernel.barriers;
-  function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
-  function.maxDynamicSharedSizeBytes = device.sharedMemPerBlockOptin;
-  cudaOccDeviceState state;
-  state.carveoutConfig = kernel.carveout_percent;
-  cudaOccResult result{};
-  cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &function, &state, kernel.block,
-                                          kernel.lds_bytes);
-  return result.activeBlocksPerMultiprocessor;
-}
-
 struct Contender {
   std::string_view name;
   std::function<void(std::span<const Kernel>, std::vector<int> &)> write_blocks;
@@ -72,20 +40,26 @@ struct Contender {
   double best_ns = std::numeric_limits<double>::infinity();
 };
 
+/// Each is inlined into the loop as far as its header allows.
+template <class BlocksOf>
+[[gnu::flatten]] void write_each(const BlocksOf &blocks_of, std::span<const Kernel> kernels,
+                                 std::vector<int> &blocks) {
+  std::ranges::transform(kernels, blocks.begin(), blocks_of);
+}
+
 template <class BlocksOf> Contender in_a_loop(std::string_view name, const BlocksOf &blocks_of) {
-  return {name, [=](std::span<const Kernel> kernels, std::vector<int> &blocks) __attribute__((
-                    flatten)) { std::ranges::transform(kernels, blocks.begin(), blocks_of); }};
+  return {name, std::bind_front(write_each<BlocksOf>, blocks_of)};
 }
 
 std::vector<Contender> contenders_for(const Chip &chip) {
-  const cudaOccDeviceProp device = h100_properties();
+  const cudaOccDeviceProp device = properties_of(h100);
   const Estimator estimate = Estimator::of_model(chip, {});
   return {
       in_a_loop("cuda_occupancy.h",
                 [=](const Kernel &kernel) { return blocks_by_header(device, kernel); }),
       // The header's best case: the compiler knows the device, and folds it in.
       in_a_loop("cuda_occupancy.h, device compiled in",
-                [](const Kernel &kernel) { return blocks_by_header(h100_properties(), kernel); }),
+                [](const Kernel &kernel) { return blocks_by_header(properties_of(h100), kernel); }),
       {"predict_many",
        [&](std::span<const Kernel> kernels, std::vector<int> &blocks) {
          std::ranges::transform(predict_many(chip.architecture, kernels), blocks.begin(),

@@ -112,7 +112,7 @@ constexpr Allocation allocation_of(const UnitLimits &unit, const Kernel &kernel)
 template <class Ops = ScalarOperations>
 constexpr bool loads_evenly(int waves_per_block, int simds) {
   const int larger = std::max(waves_per_block, simds);
-  const int smaller = std::min(waves_per_block, simds);
+  const int smaller = std::min(std::max(1, waves_per_block), simds);
   return Ops::quotient_by_constant(larger, smaller) * smaller == larger;
 }
 

@@ -16,6 +16,7 @@ template <class Work> [[gnu::flatten, gnu::target("avx2")]] auto with_avx2(Work 
 
 /// Compiles `work`, with all that it calls, for each width of x86's vectors, and runs the widest
 /// that this processor has. The target_clones attribute would, but clang refuses it on templates.
+/// Clang flattens only one level, so the function that holds the loop must be always_inline.
 template <class Work> auto with_widest_vectors(Work work) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
