@@ -19,6 +19,13 @@ std::string demangled(std::string_view symbol) {
   return name ? name.get() : mangled;
 }
 
+std::string_view without_descriptor_ending(std::string_view printed) {
+  for (const std::string_view ending : {" [clone .kd]", " (.kd)", ".kd"}) {
+    printed.remove_suffix(printed.ends_with(ending) ? ending.size() : 0);
+  }
+  return printed;
+}
+
 KernelPattern::KernelPattern(std::string pattern)
     : m_pattern(std::move(pattern)), m_may_be_plain(!folded(m_pattern).empty()) {
   if (const int status = regcomp(&m_regex, m_pattern.c_str(), REG_EXTENDED | REG_NOSUB);

@@ -9,6 +9,9 @@ namespace residency::binary {
 
 std::string demangled(std::string_view symbol);
 
+/// Without the ".kd" by which a profiler names a kernel's descriptor, however it prints that.
+std::string_view without_descriptor_ending(std::string_view printed);
+
 /// What --kernel means everywhere: a kernel is picked if its name or symbol contains the text as it
 /// stands, or a match of it as a POSIX extended regular expression.
 class KernelPattern {

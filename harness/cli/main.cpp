@@ -28,6 +28,9 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"inspect", run_inspect, "Give the occupancy of every kernel in AMD GPU binaries",
      "  residency inspect libkernels.so --target gfx90a --min-occupancy 4\n"
      "  residency inspect new/ --baseline old/"},
+    {"profile", run_profile, "Explain a profile: what each launch could hold, and what it got",
+     "  residency profile rocprof-output/\n"
+     "  residency profile trace.json.gz --binaries ~/.triton/cache -o profile.html"},
     {"import", run_import, "Turn a thread trace, or the counter probe's output, into a result",
      "  residency import att-output/ -o trace.json\n"
      "  residency import waves.csv --device mi300x --block 256 --vgprs 100 --lds 16K\n"

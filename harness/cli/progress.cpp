@@ -35,23 +35,30 @@ void handle_signals(void (*handler)(int)) {
 
 } // namespace
 
-Progress::Progress() : m_is_terminal(isatty(STDERR_FILENO) != 0) { handle_signals(request_stop); }
+ProgressBar::ProgressBar(std::string_view unit)
+    : m_unit(unit), m_is_terminal(isatty(STDERR_FILENO) != 0) {}
 
-Progress::~Progress() {
+ProgressBar::~ProgressBar() {
   if (m_has_drawn) {
     print_aside("\r\033[K");
   }
 }
 
-bool Progress::update(std::size_t done, std::size_t total) {
+void ProgressBar::update(std::size_t done, std::size_t total) {
   const auto now = std::chrono::steady_clock::now();
-  if (m_is_terminal && now - m_drawn_at > std::chrono::milliseconds{100}) {
+  if (m_is_terminal && total > 0 && now - m_drawn_at > std::chrono::milliseconds{100}) {
     constexpr std::size_t width = 30;
-    print_aside(text("\r[{:<{}}] {} of {} points", std::string(done * width / total, '#'), width,
-                     done, total));
+    print_aside(text("\r[{:<{}}] {} of {} {}", std::string(done * width / total, '#'), width, done,
+                     total, m_unit));
     m_drawn_at = now;
     m_has_drawn = true;
   }
+}
+
+Progress::Progress() { handle_signals(request_stop); }
+
+bool Progress::update(std::size_t done, std::size_t total) {
+  m_bar.update(done, total);
   return stop_requests == 0;
 }
 

@@ -2,25 +2,38 @@
 
 #include <chrono>
 #include <cstddef>
+#include <string_view>
 
 namespace residency::cli {
 
-/// Draws a bar for the length of a run, if standard error is a terminal. From its start, the first
-/// SIGINT, SIGTERM or SIGHUP is only a request to stop, so that the run is still saved.
+/// Is drawn for as long as it lives, if standard error is a terminal.
+class ProgressBar {
+public:
+  explicit ProgressBar(std::string_view unit);
+  ProgressBar(const ProgressBar &) = delete;
+  ProgressBar &operator=(const ProgressBar &) = delete;
+  ~ProgressBar();
+
+  void update(std::size_t done, std::size_t total);
+
+private:
+  std::string_view m_unit;
+  std::chrono::steady_clock::time_point m_drawn_at;
+  bool m_is_terminal;
+  bool m_has_drawn = false;
+};
+
+/// A bar for the length of a run. From its start, the first SIGINT, SIGTERM or SIGHUP is only a
+/// request to stop, so that the run is still saved.
 class Progress {
 public:
   Progress();
-  Progress(const Progress &) = delete;
-  Progress &operator=(const Progress &) = delete;
-  ~Progress();
 
   /// Returns whether to go on.
   bool update(std::size_t done, std::size_t total);
 
 private:
-  std::chrono::steady_clock::time_point m_drawn_at;
-  bool m_is_terminal;
-  bool m_has_drawn = false;
+  ProgressBar m_bar{"points"};
 };
 
 } // namespace residency::cli

@@ -10,6 +10,7 @@ Exit run_devices(Command &command);
 Exit run_measure(Command &command);
 Exit run_predict(Command &command);
 Exit run_inspect(Command &command);
+Exit run_profile(Command &command);
 Exit run_import(Command &command);
 Exit run_validate(Command &command);
 Exit run_characterise(Command &command);

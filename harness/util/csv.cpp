@@ -1,8 +1,8 @@
 #include "util/csv.hpp"
 
+#include "util/byte_search.hpp"
+#include "util/input_stream.hpp"
 #include "util/text.hpp"
-
-#include <algorithm>
 
 namespace residency::inline util {
 
@@ -12,23 +12,31 @@ bool CsvReader::take(char wanted) {
   return is_next;
 }
 
-std::string_view CsvReader::take_up_to_separator() {
-  const auto ends_a_cell = [&](char letter) {
-    return letter == m_separator || letter == '\r' || letter == '\n';
-  };
-  const std::string_view cell{m_rest.begin(), std::ranges::find_if(m_rest, ends_a_cell)};
+inline std::string_view CsvReader::take_up_to_separator() {
+  const std::string_view cell = m_rest.substr(0, length_before(m_rest, m_separator, '\r', '\n'));
   m_rest.remove_prefix(cell.size());
   return cell;
 }
 
-std::string_view CsvReader::take_cell() {
-  const std::string_view from_the_cell = m_rest;
-  const std::string_view cell = trimmed(take_up_to_separator());
-  if (!cell.starts_with('"')) {
-    return cell;
+inline std::string_view CsvReader::take_cell() {
+  if (!m_rest.starts_with('"')) {
+    const std::string_view from_the_cell = m_rest;
+    const std::string_view cell = trimmed(take_up_to_separator());
+    if (!cell.starts_with('"')) {
+      return cell;
+    }
+    m_rest = from_the_cell.substr(from_the_cell.find('"'));
   }
-  m_rest = from_the_cell.substr(from_the_cell.find('"') + 1);
-  return trimmed(take_quoted_cell());
+  take('"');
+  // Most cells end at their next quotation mark, and need no copy.
+  const std::size_t length = length_before(m_rest, '"');
+  const char next = length + 1 < m_rest.size() ? m_rest[length + 1] : '"';
+  if (next != m_separator && next != '\r' && next != '\n') {
+    return trimmed(take_quoted_cell());
+  }
+  const std::string_view cell = m_rest.substr(0, length);
+  m_rest.remove_prefix(length + 1);
+  return trimmed(cell);
 }
 
 std::string_view CsvReader::take_quoted_cell() {
@@ -44,20 +52,31 @@ std::string_view CsvReader::take_quoted_cell() {
   return cell += take_up_to_separator();
 }
 
-bool CsvReader::next_row() {
-  if (m_rest.empty()) {
-    return false;
-  }
-  ++m_row_number;
+void CsvReader::take_row() {
   m_cells.clear();
   m_unquoted_cells.clear();
+  m_ended_inside_quotes = false;
   constexpr std::size_t most_columns = 16'384; // A spreadsheet's.
   do {
     m_cells.push_back(take_cell());
   } while (m_cells.size() < most_columns && take(m_separator));
-  take('\r');
-  take('\n');
-  return true;
+  const bool has_return = take('\r');
+  m_has_line_ending = take('\n') || has_return;
+}
+
+bool CsvReader::next_row() {
+  std::size_t unread_bytes = m_rest.size();
+  take_row();
+  // A row that reaches the end of the window may go on beyond it.
+  while (m_rest.empty() && m_input != nullptr) {
+    InputStream &input = *m_input;
+    m_input = input.slide(unread_bytes) ? &input : nullptr;
+    m_rest = input.window();
+    unread_bytes = m_rest.size();
+    take_row();
+  }
+  m_row_number += unread_bytes > 0 ? 1 : 0;
+  return unread_bytes > 0;
 }
 
 std::string column_letters(std::size_t column) {

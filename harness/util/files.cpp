@@ -23,16 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A terminal may be typed into. /dev/zero would never end.
-void require_not_a_device(const std::string &path) {
-  if (fs::is_character_file(path)) {
-    const File device{std::fopen(path.c_str(), "rbe")};
-    if (device && isatty(fileno(device.get())) == 0) {
-      throw InputError(text("{} is a device, not a file", printable(path)));
-    }
-  }
-}
-
 std::string from_utf16(std::string bytes, const std::string &path) {
   std::string utf8(2 * bytes.size(), '\0');
   char *input = bytes.data();
@@ -50,6 +40,15 @@ std::string from_utf16(std::string bytes, const std::string &path) {
 }
 
 } // namespace
+
+void require_not_a_device(const std::string &path) {
+  if (fs::is_character_file(path)) {
+    const File device{std::fopen(path.c_str(), "rbe")};
+    if (device && isatty(fileno(device.get())) == 0) {
+      throw InputError(text("{} is a device, not a file", printable(path)));
+    }
+  }
+}
 
 std::string read_bytes(const std::string &path, std::size_t limit_bytes) {
   const File file{std::fopen(path.c_str(), "rbe")};
@@ -79,8 +78,15 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes) {
 }
 
 std::string read_text(const std::string &path, std::size_t limit_bytes) {
-  std::string bytes = read_bytes(path, limit_bytes);
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+  return as_utf8(read_bytes(path, limit_bytes), path);
+}
+
+bool starts_as_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string as_utf8(std::string bytes, const std::string &path) {
+  if (starts_as_utf16(bytes)) {
     return from_utf16(std::move(bytes), path);
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) {

@@ -19,6 +19,15 @@ std::string read_bytes(const std::string &path, std::size_t limit_bytes);
 /// A text file as UTF-8 with no byte order mark. UTF-16 is recognised by its mark.
 std::string read_text(const std::string &path, std::size_t limit_bytes);
 
+bool starts_as_utf16(std::string_view bytes);
+
+/// What read_text makes of a file's bytes.
+std::string as_utf8(std::string bytes, const std::string &path);
+
+/// Throws InputError for one such as /dev/zero, which would never end. A terminal may be typed
+/// into.
+void require_not_a_device(const std::string &path);
+
 /// A text file to read a piece at a time, as UTF-8. It may start with a byte order mark.
 std::unique_ptr<std::istream> open_text(const std::string &path);
 

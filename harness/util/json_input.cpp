@@ -58,8 +58,10 @@ std::string JsonValue::path() const {
 
 void JsonValue::reject(std::string_view problem) const {
   const std::string where = path();
+  const std::optional<std::uint64_t> offset = m_tape->byte_offset;
+  const std::string record = offset ? text(", in the record at byte {}", *offset) : "";
   throw InputError(
-      text("{}: {}{}{}", m_tape->file_name, where, where.empty() ? "" : ": ", problem));
+      text("{}{}: {}{}{}", m_tape->file_name, record, where, where.empty() ? "" : ": ", problem));
 }
 
 void JsonValue::require(Kind kind, std::string_view expected) const {
@@ -131,7 +133,7 @@ JsonValue JsonValue::item(std::size_t index) const {
 int JsonValue::number(int least, int most) const {
   const double value = node().number;
   const bool is_number = node().kind == Kind::number;
-  if (!is_number || value < least || value > most || value != static_cast<int>(value)) {
+  if (!is_number || !(value >= least && value <= most) || value != static_cast<int>(value)) {
     const std::string_view kind = kind_names.at(static_cast<std::size_t>(node().kind));
     reject(text("expected a whole number from {} to {}, not {}", least, most,
                 is_number ? text("{}", value) : text("a {}", kind)));
@@ -151,11 +153,16 @@ std::uint32_t JsonValue::word() const {
 long long JsonValue::large_number() const {
   constexpr double most = 1e18;
   const double value = node().number;
-  if (node().kind != Kind::number || value < 0 || value > most ||
+  if (node().kind != Kind::number || !(value >= 0 && value <= most) ||
       value != static_cast<double>(static_cast<long long>(value))) {
     reject("expected a whole number that is not negative");
   }
-  return static_cast<long long>(value);
+  return static_cast<long long>(value) + node().lost_units;
+}
+
+double JsonValue::fraction() const {
+  require(Kind::number, "a number");
+  return node().number;
 }
 
 bool JsonValue::boolean() const {

@@ -29,6 +29,7 @@ public:
   [[nodiscard]] std::vector<JsonValue> members() const;
   [[nodiscard]] std::string_view own_key() const { return m_tape->text_of(node().key); }
   [[nodiscard]] bool has_key(std::string_view name) const;
+  [[nodiscard]] bool is(JsonTape::Kind kind) const { return node().kind == kind; }
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] JsonValue item(std::size_t index) const;
 
@@ -37,6 +38,7 @@ public:
 
   /// A whole number that is not negative, such as a reading of a clock.
   [[nodiscard]] long long large_number() const;
+  [[nodiscard]] double fraction() const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string_view string() const;
   [[nodiscard]] std::vector<int> numbers(int least = 0, int most = max_number) const;

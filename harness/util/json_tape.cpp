@@ -89,7 +89,14 @@ public:
   bool Int(int value) { return Double(value); }
   bool Uint(unsigned value) { return Double(value); }
   bool Int64(std::int64_t value) { return Double(static_cast<double>(value)); }
-  bool Uint64(std::uint64_t value) { return Double(static_cast<double>(value)); }
+  bool Uint64(std::uint64_t value) {
+    Double(static_cast<double>(value));
+    if (std::in_range<std::int64_t>(value)) {
+      const auto rounded = static_cast<std::uint64_t>(m_tape->nodes.back().number);
+      m_tape->nodes.back().lost_units = static_cast<std::int16_t>(value - rounded);
+    }
+    return true;
+  }
   static bool RawNumber(const char * /*digits*/, unsigned /*size*/, bool /*copy*/) { return false; }
 
   bool String(const char *letters, unsigned size, bool /*copy*/) {
@@ -138,7 +145,7 @@ private:
 
   bool add(Kind kind, double number) {
     const std::uint32_t end = as_index(m_tape->nodes.size() + 1);
-    m_tape->nodes.push_back({kind, end, std::exchange(m_key, {}), {}, number});
+    m_tape->nodes.push_back({kind, 0, end, std::exchange(m_key, {}), {}, number});
     return true;
   }
 
@@ -199,6 +206,25 @@ void read_tape(std::istream &input, JsonTape &tape, const TakeItem &take_item) {
     throw InputError(text("{} is not valid JSON, on line {}: {}", tape.file_name, source.line(),
                           parsed.IsError() ? rapidjson::GetParseError_En(parsed.Code())
                                            : "A zero byte follows the document."));
+  }
+}
+
+void read_tape(std::string_view value, std::uint64_t byte_offset, JsonTape &tape) {
+  tape.nodes.clear();
+  tape.letters.clear();
+  tape.byte_offset = byte_offset;
+  // The parser writes strings over their own text, and stops at a zero byte.
+  thread_local std::string copy;
+  copy = value;
+  rapidjson::InsituStringStream source{copy.data()};
+  const TakeItem take_none;
+  TapeWriter writer{tape, take_none};
+  constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNanAndInfFlag;
+  const rapidjson::ParseResult parsed = rapidjson::Reader{}.Parse<flags>(source, writer);
+  if (parsed.IsError()) {
+    throw InputError(text("{} is not valid JSON, at byte {}: {}", tape.file_name,
+                          byte_offset + parsed.Offset(),
+                          rapidjson::GetParseError_En(parsed.Code())));
   }
 }
 

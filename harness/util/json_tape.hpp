@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +32,8 @@ struct JsonTape {
 
   struct Node {
     Kind kind = Kind::null;
-    std::uint32_t end = 0; ///< The index after the last value inside it.
+    std::int16_t lost_units = 0; ///< What `number` lacks of a whole number over 2^53.
+    std::uint32_t end = 0;       ///< The index after the last value inside it.
     Text key{};
     Text string{};
     double number = 0; ///< For a list, how many of its first items were taken and dropped.
@@ -44,6 +46,7 @@ struct JsonTape {
   std::string file_name;
   std::vector<Node> nodes{};
   std::string letters{};
+  std::optional<std::uint64_t> byte_offset{}; ///< If the tape holds only one value of its file.
 
   [[nodiscard]] std::string_view text_of(Text span) const {
     return {letters.data() + span.start, span.size};
@@ -57,5 +60,9 @@ using TakeItem = std::function<bool(std::uint32_t list, std::uint32_t item)>;
 
 /// Throws InputError, naming the file, for anything that is not JSON. Comments are allowed.
 void read_tape(std::istream &input, JsonTape &tape, const TakeItem &take_item);
+
+/// Replaces what is on the tape with one value from the middle of its file. Its strings may be
+/// in any encoding, and its numbers NaN.
+void read_tape(std::string_view value, std::uint64_t byte_offset, JsonTape &tape);
 
 } // namespace residency::inline util

@@ -1,10 +1,12 @@
 #include "util/json_writer.hpp"
 
 #include "util/json_output.hpp"
+#include "util/text.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 namespace residency::inline util {
@@ -71,6 +73,10 @@ void JsonWriter::whole_number(long long number) {
   std::array<char, 20> digits{};
   const char *end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
   token({digits.data(), end});
+}
+
+void JsonWriter::fraction(double number) {
+  token(std::isfinite(number) ? text("{}", number) : "null");
 }
 
 void JsonWriter::open(char bracket, Layout layout) {

@@ -71,6 +71,8 @@ public:
     }
   }
 
+  template <std::floating_point Number> void value(Number number) { fraction(number); }
+
   template <class Value> void value(const std::optional<Value> &content) {
     content ? value(*content) : value(std::nullopt);
   }
@@ -94,6 +96,7 @@ private:
   void begin_item();
   void token(std::string_view json);
   void whole_number(long long number);
+  void fraction(double number);
   void open(char bracket, Layout layout);
   void close(char bracket);
 

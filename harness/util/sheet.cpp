@@ -1,6 +1,7 @@
 #include "util/sheet.hpp"
 
 #include "util/error.hpp"
+#include "util/input_stream.hpp"
 #include "util/text.hpp"
 
 #include <algorithm>
@@ -60,8 +61,20 @@ std::optional<Sheet> Sheet::find(std::string_view contents, std::string file_nam
   return std::nullopt;
 }
 
+std::optional<Sheet> Sheet::find(InputStream &input, const IsWanted &has_wanted_columns) {
+  std::optional<Sheet> sheet = find(input.window(), input.name(), has_wanted_columns);
+  if (sheet) {
+    sheet->m_reader.follow(input);
+    sheet->m_input = &input;
+  }
+  return sheet;
+}
+
 Sheet::Column Sheet::column(std::string_view name) const {
-  const auto is_named = [&](const std::string &heading) { return folded(heading) == folded(name); };
+  const std::string wanted = folded(name);
+  const auto is_named = [&](const std::string &heading) {
+    return heading.size() >= wanted.size() && folded(heading) == wanted;
+  };
   if (std::ranges::count_if(m_headings, is_named) > 1) {
     fail(text(": two columns have the heading '{}'", name));
   }
@@ -87,6 +100,10 @@ std::size_t Sheet::required_column(std::string_view name) const {
 
 bool Sheet::next_row() {
   while (next_filled_row()) {
+    if (is_row_cut_short()) {
+      m_has_lost_a_row = true;
+      return false;
+    }
     require_whole_row();
     if (!std::ranges::equal(m_reader.cells(), m_headings)) {
       return true;
@@ -104,6 +121,22 @@ bool Sheet::next_filled_row() {
   return false;
 }
 
+bool Sheet::is_row_cut_short() const {
+  if (m_input == nullptr || m_reader.has_line_ending()) {
+    return false;
+  }
+  if (m_reader.ended_inside_quotes()) {
+    // With whole lines inside the quotation marks, the fault is a stray mark further up.
+    return m_reader.cells().back().find('\n') == std::string_view::npos;
+  }
+  const std::size_t last = m_headings.size() - 1;
+  return m_input->is_cut_off() || (cell(last).empty() && !m_headings[last].empty());
+}
+
+bool Sheet::is_cut_off() const {
+  return m_has_lost_a_row || (m_input != nullptr && m_input->is_cut_off());
+}
+
 /// A stray separator, such as a decimal comma, would shift or cut a number.
 void Sheet::require_whole_row() const {
   if (m_reader.ended_inside_quotes()) {
@@ -115,10 +148,6 @@ void Sheet::require_whole_row() const {
                 in_quotes(cell(extra))));
     }
   }
-}
-
-std::string_view Sheet::cell(std::size_t column) const {
-  return column < m_reader.cells().size() ? m_reader.cells()[column] : "";
 }
 
 void Sheet::reject(std::size_t column, std::string_view problem) const {

@@ -20,6 +20,11 @@ public:
   static std::optional<Sheet> find(std::string_view contents, std::string file_name,
                                    const IsWanted &has_wanted_columns);
 
+  /// The same for a file of any size. If it is cut off in a row, that row is passed over.
+  static std::optional<Sheet> find(InputStream &input, const IsWanted &has_wanted_columns);
+
+  [[nodiscard]] std::span<const std::string> headings() const { return m_headings; }
+
   /// Headings match in any letter case and spacing.
   [[nodiscard]] Column column(std::string_view name) const;
 
@@ -30,8 +35,14 @@ public:
   /// Passes over blank rows, and rows that repeat the headings.
   bool next_row();
 
+  /// Whether the row last read has no line ending, and so may have lost the end of its last cell.
+  [[nodiscard]] bool is_open_ended() const { return !m_reader.has_line_ending(); }
+  [[nodiscard]] bool is_cut_off() const;
+
   [[nodiscard]] int row_number() const { return m_reader.row_number(); }
-  [[nodiscard]] std::string_view cell(std::size_t column) const;
+  [[nodiscard]] std::string_view cell(std::size_t column) const {
+    return column < m_reader.cells().size() ? m_reader.cells()[column] : "";
+  }
 
   /// "16.000" can be sixteen or sixteen thousand. The `likely` values settle it, or nothing does.
   [[nodiscard]] long long large_number_in(std::size_t column,
@@ -49,6 +60,7 @@ private:
   explicit Sheet(std::string file_name) : m_file_name(std::move(file_name)) {}
 
   bool next_filled_row();
+  [[nodiscard]] bool is_row_cut_short() const;
   void require_whole_row() const;
   [[nodiscard]] long long formatted_number_in(std::size_t column,
                                               const std::set<int> &likely) const;
@@ -56,6 +68,8 @@ private:
   std::string m_file_name;
   CsvReader m_reader{{}, ','};
   std::vector<std::string> m_headings;
+  const InputStream *m_input = nullptr;
+  bool m_has_lost_a_row = false;
 };
 
 } // namespace residency::inline util
