@@ -39,17 +39,24 @@ Opening in_resources(const LaunchFinding &finding, const Prediction &prediction)
   return {Remedy::fewer_resources, room >= least_room ? room * ease : 0};
 }
 
+/// The runtime's own kernels are not the user's to change. A collective takes few CUs by design, to
+/// leave the rest to the work that it overlaps.
+bool is_beyond_advice(std::string_view name) {
+  name.remove_prefix(name.starts_with("void ") ? 5 : 0);
+  return std::ranges::any_of(std::array{"__amd_rocclr_", "nccl", "rccl", "msccl"},
+                             [&](std::string_view start) { return name.starts_with(start); });
+}
+
 Opening opening_in(const LaunchFinding &finding) {
   const std::optional<Prediction> &prediction = finding.ceiling->prediction;
-  if (!prediction || finding.bound_by() == BoundBy::unknown) {
+  if (!prediction || finding.bound_by() == BoundBy::unknown ||
+      is_beyond_advice(finding.kernel->name)) {
     return {};
   }
   const auto if_enough = [](double room) { return room >= least_room ? room : 0; };
   if (finding.bound_by() == BoundBy::grid) {
-    const Ceiling &ceiling = *finding.ceiling;
-    const int held = ceiling.lacks_registers() ? ceiling.device_block_bounds.least
-                                               : ceiling.device_blocks.value_or(1);
     const auto grid = static_cast<double>(finding.shape->grid_blocks.value_or(0));
+    const int held = finding.ceiling->blocks_to_aim_for();
     return {Remedy::larger_grid, if_enough(1 - (grid / held))};
   }
   const Opening resources = in_resources(finding, *prediction);

@@ -121,6 +121,10 @@ Ceiling ceiling_of(const imports::LaunchShape &shape, const Chip &chip,
   } catch (const InputError &impossible) {
     ceiling.notes = {text("it has no occupancy, since {}. Check the target", impossible.what())};
   }
+  constexpr int rdna_sgprs = 128;
+  if (shape.sgprs == rdna_sgprs && chip.architecture.sgprs_per_simd) {
+    ceiling.notes.emplace_back("it has 128 SGPRs, as only RDNA kernels do. Check the target");
+  }
   if (shape.halving == imports::Halving::certain && !ceiling.is_from_binary) {
     ceiling.notes.emplace_back(
         "its VGPRs are doubled, since this profile shows that the profiler halved them");

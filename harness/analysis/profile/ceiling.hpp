@@ -26,6 +26,11 @@ struct Ceiling {
 
   /// Without them, the prediction says next to nothing about what limits the kernel.
   [[nodiscard]] bool lacks_registers() const { return gaps.contains(Gap::registers); }
+
+  /// The grid that would fill the device. Without registers, the least that could.
+  [[nodiscard]] int blocks_to_aim_for() const {
+    return lacks_registers() ? device_block_bounds.least : device_blocks.value_or(0);
+  }
 };
 
 /// `compiled` is absent if the user gave no binaries.

@@ -11,6 +11,7 @@ struct GapRow {
   Gap gap;
   std::string_view keys;
   std::string_view explanation; ///< "{}" is the vendor's word for LDS.
+  std::string_view assumption{};
 };
 
 constexpr auto gap_rows = std::to_array<GapRow>({
@@ -24,20 +25,26 @@ constexpr auto gap_rows = std::to_array<GapRow>({
      "The profile has no registers, so the occupancy is a ceiling. Give the code with --binaries."},
     {Gap::halved_vgprs, "vgprs",
      "The profiler may have halved the VGPRs, as rocprofv3 does on gfx950 up to ROCm 7.2. They are "
-     "doubled here, and the bounds allow for either. --binaries settles it."},
+     "doubled here, and the bounds allow for either. --binaries settles it.",
+     "that the VGPRs were halved"},
     {Gap::agprs, "agprs",
      "The profile has no AGPRs, so none are assumed and the occupancy is a ceiling. --binaries "
-     "settles it."},
+     "settles it.",
+     "no AGPRs"},
     {Gap::dynamic_lds, "lds",
      "The profile leaves out dynamic {}, so none is assumed and the occupancy is a ceiling. "
-     "rocprofv3's JSON and database have it, and so does a Triton cache given with --binaries."},
+     "rocprofv3's JSON and database have it, and so does a Triton cache given with --binaries.",
+     "no dynamic LDS"},
     {Gap::static_lds, "lds",
-     "The profile leaves out static {}, so none is assumed. --binaries settles it."},
+     "The profile leaves out static {}, so none is assumed. --binaries settles it.",
+     "no static LDS"},
     {Gap::rounded_lds, "lds",
-     "The profile rounds {} up to 512 bytes, which here may hide room for one more block."},
+     "The profile rounds {} up to 512 bytes, which here may hide room for one more block.",
+     "that the LDS was not rounded"},
     {Gap::several_binaries, "vgprs lds",
      "Several kernels in the binaries fit the launch. The figures are of the one with the most "
-     "blocks, and the bounds cover them all."},
+     "blocks, and the bounds cover them all.",
+     "the lightest of several binaries"},
     {Gap::other_binaries, "",
      "The binaries have kernels of that name, but with other registers, {} or block sizes, so they "
      "are not used. They may be from another build."},
@@ -62,6 +69,15 @@ const GapRow &row_of(Gap gap) { return *std::ranges::find(gap_rows, gap, &GapRow
 
 std::string explanation_of(Gap gap, Vendor vendor) {
   return text(fmt::runtime(row_of(gap).explanation), vocabulary_of(vendor).lds);
+}
+
+std::string assumptions_in(const Gaps &gaps) {
+  std::vector<std::string_view> assumptions;
+  for (const Gap gap : gaps) {
+    assumptions.push_back(row_of(gap).assumption);
+  }
+  std::erase(assumptions, "");
+  return joined(assumptions, " and ");
 }
 
 std::vector<std::string_view> assumed_keys(const Gaps &gaps) {

@@ -32,6 +32,9 @@ using Gaps = std::set<Gap>;
 /// What is missing, what was done without it, and how to supply it.
 std::string explanation_of(Gap gap, Vendor vendor);
 
+/// "no AGPRs and no dynamic LDS": those that widen the bounds.
+std::string assumptions_in(const Gaps &gaps);
+
 /// The keys whose values these gaps leave open.
 std::vector<std::string_view> assumed_keys(const Gaps &gaps);
 

@@ -13,17 +13,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The header's page size and count of pages, both big-endian. A size of 1 stands for 65536.
-std::uint64_t stated_bytes(std::string_view header) {
+struct Header {
+  std::uint64_t page_bytes;
+  std::uint64_t pages;
+};
+
+/// Its fields are big-endian, and a page size of 1 stands for 65536.
+Header header_of(std::string_view start) {
   const auto field = [&](std::size_t offset, std::size_t size) {
     std::uint64_t value = 0;
-    for (const unsigned char byte : header.substr(std::min(offset, header.size()), size)) {
+    for (const unsigned char byte : start.substr(std::min(offset, start.size()), size)) {
       value = (value << 8U) | byte;
     }
     return value;
   };
   const std::uint64_t page_bytes = field(16, 2);
-  return (page_bytes == 1 ? 65536 : page_bytes) * field(28, 4);
+  return {.page_bytes = page_bytes <= 1 ? 65536 : page_bytes, .pages = field(28, 4)};
 }
 
 struct RemoveFile {
@@ -34,13 +39,13 @@ struct RemoveFile {
 
 Database::Database(InputStream &input, const std::string &path)
     : m_name(input.name()), m_connection(nullptr, sqlite3_close) {
-  const std::uint64_t whole_bytes = stated_bytes(input.window());
-  if (input.is_gzipped() || !fs::is_regular_file(path)) {
-    open_copy(input);
-    m_is_cut_off = input.bytes_before_window() < whole_bytes;
-  } else {
+  const auto [page_bytes, pages] = header_of(input.window());
+  if (!input.is_gzipped() && fs::is_regular_file(path) &&
+      fs::file_size(path) >= pages * page_bytes) {
     open(fs::absolute(path));
-    m_is_cut_off = fs::file_size(path) < whole_bytes;
+  } else {
+    open_copy(input, page_bytes);
+    m_is_cut_off = input.bytes_before_window() < pages * page_bytes;
   }
   for (Query names{*this, "SELECT name FROM sqlite_master WHERE type = 'table'"};
        names.next_row();) {
@@ -50,7 +55,7 @@ Database::Database(InputStream &input, const std::string &path)
 
 /// SQLite needs a file in which it can seek. The copy is private, and loses its name once it is
 /// open.
-void Database::open_copy(InputStream &input) {
+void Database::open_copy(InputStream &input, std::uint64_t page_bytes) {
   std::string path = fs::temp_directory_path() / "residency-XXXXXX";
   const File copy{fdopen(mkstemp(path.data()), "wb")};
   if (!copy) {
@@ -65,6 +70,11 @@ void Database::open_copy(InputStream &input) {
       throw_file_error("unpack the database to", path);
     }
   } while (input.slide(0));
+  // SQLite would fill up a part of a page with zeros, and read those as rows.
+  const auto bytes = static_cast<off_t>(input.bytes_before_window() / page_bytes * page_bytes);
+  if (ftruncate(fileno(copy.get()), bytes) != 0) {
+    throw_file_error("unpack the database to", path);
+  }
 }
 
 void Database::open(const std::string &path) {

@@ -43,7 +43,7 @@ public:
 
 private:
   void open(const std::string &path);
-  void open_copy(InputStream &input);
+  void open_copy(InputStream &input, std::uint64_t page_bytes);
   [[noreturn]] void fail() const;
 
   std::string m_name;

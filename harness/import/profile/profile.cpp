@@ -35,24 +35,8 @@ public:
 
   void add(RunRecording &run) {
     std::ranges::move(run.warnings, std::back_inserter(m_profile.warnings));
-    if (!run.recording) {
-      return;
-    }
-    Recording &recording = *run.recording;
-    ++m_processes;
-    std::map<long long, std::optional<Gpu>> gpus;
-    for (const auto &[key, totals] : recording.groups) {
-      gpus.try_emplace(key.gpu);
-    }
-    for (auto &[id, gpu] : gpus) {
-      gpu = identify(id, recording, run.path);
-    }
-    // Each group is moved, so that a profile of many shapes is not held twice.
-    while (!recording.groups.empty()) {
-      const auto group = recording.groups.extract(recording.groups.begin());
-      if (const std::optional<Gpu> &gpu = gpus.at(group.key().gpu)) {
-        add_group(recording.names[group.key().kernel], group.key().shape, group.mapped(), *gpu);
-      }
+    for (auto &[path, recording] : run.processes) {
+      add_process(recording, path);
     }
   }
 
@@ -78,6 +62,24 @@ private:
     Halving halving;
   };
 
+  void add_process(Recording &recording, const std::string &path) {
+    ++m_processes;
+    std::map<long long, std::optional<Gpu>> gpus;
+    for (const auto &[key, totals] : recording.groups) {
+      gpus.try_emplace(key.gpu);
+    }
+    for (auto &[id, gpu] : gpus) {
+      gpu = identify(id, recording, path);
+    }
+    // Each group is moved, so that a profile of many shapes is not held twice.
+    while (!recording.groups.empty()) {
+      const auto group = recording.groups.extract(recording.groups.begin());
+      if (const std::optional<Gpu> &gpu = gpus.at(group.key().gpu)) {
+        add_group(recording.names[group.key().kernel], group.key().shape, group.mapped(), *gpu);
+      }
+    }
+  }
+
   std::size_t place_of(const Chip &chip) {
     std::vector<Chip> &chips = m_profile.chips;
     const auto found =
@@ -91,8 +93,10 @@ private:
 
   std::optional<Gpu> identify(long long id, const Recording &recording, const std::string &path) {
     const GpuChoice choice = choose_chip(id, recording.gpus, m_target, printable(path));
-    if (!choice.warning.empty()) {
-      m_profile.warnings.push_back({path, choice.warning});
+    std::vector<FileWarning> &warnings = m_profile.warnings;
+    const FileWarning warning{path, choice.warning};
+    if (!choice.warning.empty() && (warnings.empty() || warnings.back() != warning)) {
+      warnings.push_back(warning);
     }
     if (!choice.chip) {
       return std::nullopt;

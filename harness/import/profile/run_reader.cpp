@@ -5,6 +5,7 @@
 #include "util/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace residency::imports {
 namespace {
@@ -83,32 +84,54 @@ auto merit_of(const Recording &recording) {
                     -static_cast<int>(recording.format)};
 }
 
+using Extents = std::set<std::pair<std::optional<int>, std::optional<long long>>>;
+
+/// Names would not do, since one format may shorten them.
+Extents extents_in(const Recording &recording) {
+  Extents extents;
+  for (const auto &[key, totals] : recording.groups) {
+    extents.emplace(key.shape.block, key.shape.grid_blocks);
+  }
+  return extents;
+}
+
+void add_file(FileRecording file, RunRecording &run) {
+  for (auto &[path, fuller] : run.processes) {
+    const Extents known = extents_in(fuller);
+    const Extents offered = extents_in(file.recording);
+    const auto is_known = [&](const auto &extent) { return known.contains(extent); };
+    if (std::ranges::none_of(offered, is_known)) {
+      continue;
+    }
+    if (!std::ranges::all_of(offered, is_known)) {
+      run.warnings.push_back({file.path,
+                              "is named as another record of the same run, so launches "
+                              "that only it has are left out. Give it by itself to see them"});
+    }
+    complete_from(file.recording, fuller);
+    if (fuller.gpus.empty()) {
+      fuller.gpus = file.recording.gpus;
+    }
+    return;
+  }
+  run.processes.push_back(std::move(file));
+}
+
 } // namespace
 
 RunRecording read_run(const Run &run, const InputStream::OnProgress &on_progress) {
   RunRecording result;
-  std::vector<Recording> passes;
-  std::size_t best = 0;
+  std::vector<FileRecording> files;
   for (const ProfileFile &file : run) {
     if (std::optional<Recording> recording = read_file(file, on_progress, result.warnings)) {
-      if (passes.empty() || merit_of(*recording) > merit_of(passes[best])) {
-        best = passes.size();
-        result.path = file.path;
-      }
-      passes.push_back(*std::move(recording));
+      files.push_back({file.path, *std::move(recording)});
     }
   }
-  if (passes.empty()) {
-    return result;
+  std::ranges::stable_sort(files, std::greater{},
+                           [](const FileRecording &file) { return merit_of(file.recording); });
+  for (FileRecording &file : files) {
+    add_file(std::move(file), result);
   }
-  Recording &fullest = passes[best];
-  for (const Recording &pass : passes) {
-    if (&pass != &fullest) {
-      complete_from(pass, fullest);
-      fullest.gpus = fullest.gpus.empty() ? pass.gpus : fullest.gpus;
-    }
-  }
-  result.recording = std::move(fullest);
   return result;
 }
 

@@ -9,11 +9,18 @@ namespace residency::imports {
 struct FileWarning {
   std::string path; ///< Private: it may name a host or a user.
   std::string predicate;
+
+  bool operator==(const FileWarning &) const = default;
+};
+
+struct FileRecording {
+  std::string path; ///< Of the file that the launches are counted from.
+  Recording recording;
 };
 
 struct RunRecording {
-  std::optional<Recording> recording; ///< Absent if none of the files has a launch.
-  std::string path;                   ///< Of the file that the launches are counted from.
+  /// One, unless the files have no launches, or turn out to be of different programs.
+  std::vector<FileRecording> processes;
   std::vector<FileWarning> warnings;
 };
 

@@ -7,8 +7,6 @@
 #include "util/json_writer.hpp"
 #include "util/text.hpp"
 
-#include <algorithm>
-
 namespace residency::report {
 namespace {
 
@@ -24,7 +22,9 @@ Json ceiling_json(const LaunchFinding &finding) {
     json = prediction_json(*prediction);
   } else {
     json = prediction_json({.occupancy = {.simds_per_cu = 1}});
-    std::ranges::fill(json, nullptr);
+    for (Json &value : json) {
+      value = nullptr;
+    }
     json["target"] = finding.chip->architecture.target;
     json["unit"] = name_of(finding.chip->architecture.unit);
     json["block"] = or_null(finding.shape->block);

@@ -55,7 +55,7 @@ std::vector<std::string> occupancy_cells(const LaunchFinding &finding) {
 
 class Footnotes {
 public:
-  /// Such as "ab", for the row that has these notes.
+  /// Such as "[1][2]", for the row that has these notes.
   std::string marks_for(const std::vector<std::string> &notes) {
     std::vector<std::string> marks;
     for (const std::string &note : notes) {

@@ -16,11 +16,9 @@ using analysis::Remedy;
 
 std::string grid_advice(const LaunchFinding &finding, Vendor vendor) {
   const analysis::Ceiling &ceiling = *finding.ceiling;
-  const std::string fit = ceiling.lacks_registers()
-                              ? text("at least {}", ceiling.device_block_bounds.least)
-                              : std::to_string(ceiling.device_blocks.value_or(0));
-  return text("It launches {} where {} fit, so it needs a larger grid, not fewer {}.",
-              counted(finding.shape->grid_blocks.value_or(0), "block"), fit,
+  return text("It launches {} where {}{} fit, so it needs a larger grid, not fewer {}.",
+              counted(finding.shape->grid_blocks.value_or(0), "block"),
+              ceiling.lacks_registers() ? "at least " : "", ceiling.blocks_to_aim_for(),
               bound_label(BoundBy::vgprs, vendor));
 }
 
@@ -143,15 +141,18 @@ std::string advice_text(const analysis::Advice &advice, const ProfileExplanation
   } else if (const auto &prediction = finding.ceiling->prediction) {
     words = resource_advice(*prediction, advice.remedy);
   }
-  const bool is_sure = finding.is_settled() && (finding.ceiling->blocks_per_cu.is_exact() ||
-                                                finding.ceiling->lacks_registers());
-  return is_sure ? words : words + " These figures rest on what is assumed.";
+  const analysis::Ceiling &ceiling = *finding.ceiling;
+  if (ceiling.blocks_per_cu.is_exact() || ceiling.lacks_registers()) {
+    return words;
+  }
+  return text("{} The figures assume {}.", words, assumptions_in(ceiling.gaps));
 }
 
 std::string_view no_advice_text(const ProfileExplanation &explanation) {
   return explanation.bound_shares.contains(BoundBy::unknown)
              ? "None that this profile has enough in it to show."
-             : "None: no kernel that takes 1% or more leaves much room within easy reach.";
+             : "None of the program's own kernels takes 1% or more and has much room within easy "
+               "reach.";
 }
 
 std::vector<std::string> gap_sentences(const ProfileExplanation &explanation) {
