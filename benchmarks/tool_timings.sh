@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times each subcommand as a whole process, on small and large inputs, beside a baseline.
-# It needs no GPU. On Debian: apt-get install hyperfine jq time hipcc llvm-22 librocrand1 librocsparse0
+# It needs no GPU. On Debian: apt-get install hyperfine jq time hipcc llvm-22 librocrand1 librocsparse0 python3-pandas
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -61,6 +61,28 @@ jq -r '"engine,cu,simd,slot,start,end", (to_entries[:4][] | .key as $engine | .v
 row 3 'baseline: jq reads a million waves in schema 3.1' jq empty occupancy.json
 row 5 'import them' residency import occupancy.json --device mi350x --block 256 --vgprs 32
 row 5 'import them as CSV' residency import waves.csv --device mi350x --block 256 --vgprs 32
+cat >pandas_groupby.py <<'END'
+import sys, pandas
+table = pandas.read_csv(sys.argv[1])
+table["time"] = table.End_Timestamp - table.Start_Timestamp
+shape = [name for name in table if name.startswith(("Kernel_Name", "Workgroup", "Grid", "LDS")) or "GPR" in name]
+print(table.groupby(shape).time.agg(["count", "sum"]).sort_values("sum", ascending=False).head(20))
+END
+mkdir profiles
+"$root/benchmarks/make_profiles.py" profiles
+for table in short_names long_names; do
+  row 5 "profile 1,000,000 launches, $table.csv" residency profile "profiles/$table.csv"
+  row 3 "peer: pandas' read_csv and groupby on $table.csv" /usr/bin/python3 pandas_groupby.py "profiles/$table.csv"
+  row 5 "baseline: cat $table.csv" cat "profiles/$table.csv"
+done
+gzip --keep profiles/cuda.json
+for trace in cuda.json rocm_gpu_only.json cuda.json.gz; do
+  row 5 "profile a PyTorch trace of 1 GB, $trace" residency profile "profiles/$trace"
+  row 1 "peer: json.load on $trace" /usr/bin/python3 -c \
+    'import gzip, json, sys; json.load((gzip.open if sys.argv[1].endswith(".gz") else open)(sys.argv[1]))' "profiles/$trace"
+  row 3 "baseline: zcat -f $trace" zcat -f "profiles/$trace"
+done
+rm -r profiles
 for count in 1000 10000; do
   mkdir "run$count"
   for ((node = 0; node < count; node++)); do ln quick.json "run$count/$node.json"; done

@@ -31,11 +31,12 @@ if [[ ! -d $hip ]]; then
   exit 2
 fi
 
-if [[ ! -f $tools/complete ]]; then
+if [[ ! -f $tools/complete || ! -f $tools/include/sqlite3.h ]]; then
   rm -rf "$tools"
   "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$tools" \
     gxx_linux-64=13 "sysroot_linux-64=$glibc" clang=22 lld=22 cmake ninja patchelf zstd zstd-static \
-    zlib lz4-c lz4-c-static yaml fmt=10 nlohmann_json rapidjson cli11 tbb-devel=2021.5 benchmark msgpack-cxx >&2
+    zlib lz4-c lz4-c-static yaml fmt=10 nlohmann_json rapidjson cli11 tbb-devel=2021.5 benchmark msgpack-cxx \
+    libsqlite=3.46 >&2 # Some later builds need ICU, and with it a shared libstdc++.
   rm -f "$tools/include/iconv.h" # It belongs to a library of clang's, and would hide glibc's.
   touch "$tools/complete"
 fi
@@ -49,6 +50,7 @@ cmake --build "$work/build" --parallel "$(nproc)" --target residency residency-s
 name=$("$work/build/bin/residency" --version | tr ' ' -)-glibc$glibc
 rm -rf "${work:?}/$name"
 cmake --install "$work/build" --strip --prefix "$work/$name" >/dev/null
+cp --dereference "$tools/lib/libsqlite3.so.0" "$work/$name/lib/residency" # conda-forge has no static one.
 
 for binary in "$work/$name"/bin/* "$work/$name"/lib/residency/*; do
   # conda's compiler adds its own folder, which names this machine.

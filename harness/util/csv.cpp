@@ -6,7 +6,18 @@
 
 namespace residency::inline util {
 
-bool CsvReader::take(char wanted) {
+namespace {
+
+/// Most cells have nothing to trim, and a call would cost as much as finding them did.
+inline std::string_view tidied(std::string_view cell) {
+  const auto is_visible = [](char letter) { return static_cast<signed char>(letter) > ' '; };
+  return cell.empty() || (is_visible(cell.front()) && is_visible(cell.back())) ? cell
+                                                                               : trimmed(cell);
+}
+
+} // namespace
+
+inline bool CsvReader::take(char wanted) {
   const bool is_next = m_rest.starts_with(wanted);
   m_rest.remove_prefix(is_next ? 1 : 0);
   return is_next;
@@ -18,10 +29,10 @@ inline std::string_view CsvReader::take_up_to_separator() {
   return cell;
 }
 
-inline std::string_view CsvReader::take_cell() {
+[[gnu::always_inline]] inline std::string_view CsvReader::take_cell() {
   if (!m_rest.starts_with('"')) {
     const std::string_view from_the_cell = m_rest;
-    const std::string_view cell = trimmed(take_up_to_separator());
+    const std::string_view cell = tidied(take_up_to_separator());
     if (!cell.starts_with('"')) {
       return cell;
     }
@@ -36,7 +47,7 @@ inline std::string_view CsvReader::take_cell() {
   }
   const std::string_view cell = m_rest.substr(0, length);
   m_rest.remove_prefix(length + 1);
-  return trimmed(cell);
+  return tidied(cell);
 }
 
 std::string_view CsvReader::take_quoted_cell() {

@@ -160,7 +160,10 @@ void Sheet::fail(std::string_view problem) const {
 }
 
 long long Sheet::large_number_in(std::size_t column, const std::set<int> &likely) const {
-  const long long plain = large_whole_number(cell(column)).value_or(-1);
+  // A spreadsheet may add ".0", and a double does not hold 17 digits.
+  const std::string_view typed = cell(column);
+  const std::size_t length = typed.size() - (typed.ends_with(".0") ? 2 : 0);
+  const long long plain = large_whole_number(typed.substr(0, length)).value_or(-1);
   return plain >= 0 ? plain : formatted_number_in(column, likely);
 }
 

@@ -44,6 +44,21 @@ public:
     return column < m_reader.cells().size() ? m_reader.cells()[column] : "";
   }
 
+  /// The cell's value if it is all digits, and otherwise -1. It is inline, and checks no digit for
+  /// overflow, since a table can have many millions.
+  [[nodiscard]] long long plain_number_in(std::size_t column) const {
+    constexpr std::size_t most_safe_digits = 18;
+    const std::string_view digits = cell(column);
+    unsigned long long value = 0;
+    bool is_plain = !digits.empty() && digits.size() <= most_safe_digits;
+    for (const char letter : digits) {
+      const auto digit = static_cast<unsigned char>(letter - '0');
+      is_plain &= digit < 10;
+      value = (10 * value) + digit;
+    }
+    return is_plain ? static_cast<long long>(value) : -1;
+  }
+
   /// "16.000" can be sixteen or sixteen thousand. The `likely` values settle it, or nothing does.
   [[nodiscard]] long long large_number_in(std::size_t column,
                                           const std::set<int> &likely = {}) const;

@@ -128,6 +128,7 @@ class Formats(Case):
                 ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"), ({"traceEvents": []}, "has no kernel launches"),
                 (trace.replace(",120,", ",many,"), "row 3, column H (VGPR_Count): 'many' is not a whole number"),
                 (trace.replace(",64,2,1,", ",0,2,1,"), "row 2: no GPU can launch"),
+                (profiles.counter_collection(LAUNCHES).replace("Counter_Name", "Other"), "no 'Counter_Name' column"),
                 (events.replace("copy(char*)", 'co"py'), "a line ends inside a string"),
                 (events.replace('thread": 120', 'thread": -1'), "args.registers per thread: expected a whole number"),
                 (gzip.compress(trace.encode())[:-8] + bytes(8), "damaged gzip"), (b"SQLite format 3\0" + bytes(5000), "rocpd database"),

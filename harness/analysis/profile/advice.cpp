@@ -55,7 +55,7 @@ Opening opening_in(const LaunchFinding &finding) {
   }
   const auto if_enough = [](double room) { return room >= least_room ? room : 0; };
   if (finding.bound_by() == BoundBy::grid) {
-    const auto grid = static_cast<double>(finding.shape->grid_blocks.value_or(0));
+    const auto grid = static_cast<double>(finding.grid_blocks.value_or(0));
     const int held = finding.ceiling->blocks_to_aim_for();
     return {Remedy::larger_grid, if_enough(1 - (grid / held))};
   }

@@ -27,14 +27,14 @@ bool LaunchFinding::has_answer() const {
 }
 
 std::optional<double> LaunchFinding::fill() const {
-  if (!shape->grid_blocks || !ceiling->device_blocks) {
+  if (!grid_blocks || !ceiling->device_blocks) {
     return std::nullopt;
   }
-  return static_cast<double>(*shape->grid_blocks) / *ceiling->device_blocks;
+  return static_cast<double>(*grid_blocks) / *ceiling->device_blocks;
 }
 
 bool LaunchFinding::is_surely_short_of_blocks() const {
-  return fill() && shape->grid_blocks < ceiling->device_block_bounds.least;
+  return fill() && grid_blocks < ceiling->device_block_bounds.least;
 }
 
 std::optional<double> LaunchFinding::last_round_loss() const {
@@ -77,7 +77,7 @@ bool LaunchFinding::is_above_ceiling() const {
 Gaps LaunchFinding::gaps() const {
   using imports::Counter;
   Gaps all = ceiling->gaps;
-  if (!shape->grid_blocks && !all.contains(Gap::block)) {
+  if (!grid_blocks && !all.contains(Gap::block)) {
     all.insert(Gap::grid);
   }
   const imports::CounterTotals &counters = totals->counters;

@@ -19,6 +19,8 @@ struct LaunchFinding {
   const imports::LaunchShape *shape;
   const imports::LaunchTotals *totals;
   const Ceiling *ceiling;
+  std::optional<long long>
+      grid_blocks;  ///< Kept here too, as every figure of a sorted row reads it.
   double share = 0; ///< Of the time, or of the launches if none has a time.
 
   /// The grid over the blocks that the device holds.

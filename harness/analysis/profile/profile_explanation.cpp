@@ -53,7 +53,7 @@ void add_findings(const std::vector<bool> &is_picked,
       ceiling = explanation.ceilings.back().get();
     }
     explanation.findings.push_back(
-        {&profile.names[key.kernel], &chip, &key.shape, &totals, ceiling});
+        {&profile.names[key.kernel], &chip, &key.shape, &totals, ceiling, key.shape.grid_blocks});
     explanation.totals.add(totals);
   }
 }

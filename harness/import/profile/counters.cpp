@@ -1,5 +1,7 @@
 #include "import/profile/counters.hpp"
 
+#include "util/text.hpp"
+
 #include <strings.h>
 
 #include <algorithm>
@@ -32,6 +34,16 @@ std::optional<Counter> counter_named(std::string_view name) {
     if (known.size() == name.size() &&
         strncasecmp(std::to_address(known.begin()), std::to_address(name.begin()), name.size()) ==
             0) {
+      return counter;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Counter> counter_headed(std::string_view heading) {
+  const std::string wanted = folded(heading);
+  for (const auto &[known, counter] : counter_names) {
+    if (known.size() >= wanted.size() && folded(known) == wanted) {
       return counter;
     }
   }

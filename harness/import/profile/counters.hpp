@@ -30,6 +30,9 @@ constexpr bool is_derived(Counter counter) {
 /// In any letter case. Nothing for a counter that is of no use here.
 std::optional<Counter> counter_named(std::string_view name);
 
+/// The same for a heading, in any spacing too.
+std::optional<Counter> counter_headed(std::string_view heading);
+
 /// Those of one launch.
 class CounterReadings {
 public:

@@ -61,7 +61,8 @@ DispatchTable::DispatchTable(Sheet sheet)
 }
 
 void DispatchTable::find_counter_columns() {
-  if (m_counter_name) {
+  if (m_counter_name || m_sheet.column("Counter_Value")) {
+    m_counter_name = m_sheet.required_column("Counter_Name");
     m_counter_value = m_sheet.required_column("Counter_Value");
     if (!m_dispatch) {
       m_sheet.fail(": there is no 'Dispatch_Id' column, to say which counters are of one launch");
@@ -70,7 +71,7 @@ void DispatchTable::find_counter_columns() {
   }
   std::set<Counter> seen;
   for (std::size_t column = 0; column < m_sheet.headings().size(); ++column) {
-    const std::optional<Counter> counter = counter_named(m_sheet.headings()[column]);
+    const std::optional<Counter> counter = counter_headed(m_sheet.headings()[column]);
     // Before rocprofv3, MeanOccupancyPerActiveCU had another formula.
     if (counter && counter != Counter::waves_per_active_simd && seen.insert(*counter).second) {
       m_counter_columns.emplace_back(*counter, column);
@@ -81,16 +82,20 @@ void DispatchTable::find_counter_columns() {
 Sides DispatchTable::sides_in(const SideColumns &columns) const {
   Sides sides{};
   std::ranges::transform(columns, sides.begin(), [&](Column column) {
-    return column ? m_sheet.large_number_in(*column) : 1;
+    const long long plain = column ? m_sheet.plain_number_in(*column) : 1;
+    return plain >= 0 || !column ? plain : m_sheet.large_number_in(*column);
   });
   return sides;
 }
 
-std::optional<int> DispatchTable::count_in(Column column, int most) const {
+[[gnu::always_inline]] inline std::optional<int> DispatchTable::count_in(Column column,
+                                                                         int most) const {
   if (!column || m_sheet.cell(*column).empty()) {
     return std::nullopt;
   }
-  return m_sheet.whole_number_in(*column, most);
+  const long long plain = m_sheet.plain_number_in(*column);
+  return plain >= 0 && plain <= most ? static_cast<int>(plain)
+                                     : m_sheet.whole_number_in(*column, most);
 }
 
 LaunchShape DispatchTable::shape() const {
@@ -132,10 +137,10 @@ long long DispatchTable::gpu_number() {
 
 /// A spreadsheet saves 2365470648094008 as 2.36547064809401E+15, or as 2.36547E+15.
 long long DispatchTable::clock_reading_in(std::size_t column) {
-  const std::string_view cell = m_sheet.cell(column);
-  if (const std::optional<long long> plain = large_whole_number(cell); plain && *plain >= 0) {
-    return *plain;
+  if (const long long plain = m_sheet.plain_number_in(column); plain >= 0) {
+    return plain;
   }
+  const std::string_view cell = m_sheet.cell(column);
   if (cell.empty()) {
     return 0;
   }

@@ -30,7 +30,7 @@ int KernelNames::number_of(std::string_view printed, std::string_view symbol) {
         text("the kernels' names take more than the limit of {} MiB", most_bytes / mebibyte));
   }
   const std::string_view bare = binary::without_descriptor_ending(printed);
-  const std::string name = binary::demangled(bare);
+  const std::string name = bare.empty() ? "(unnamed)" : binary::demangled(bare);
   const int number = m_numbers.try_emplace(name, m_names.size()).first->second;
   if (std::cmp_equal(number, m_names.size())) {
     const bool was_mangled = name != bare;
@@ -67,13 +67,13 @@ std::size_t GroupKeyHash::operator()(const GroupKey &key) const {
   return hash;
 }
 
-LaunchTotals &totals_of(LaunchGroups &groups, const GroupKey &key) {
-  LaunchTotals &totals = groups[key];
+LaunchGroups::value_type &group_of(LaunchGroups &groups, const GroupKey &key) {
+  LaunchGroups::value_type &group = *groups.try_emplace(key).first;
   if (groups.size() > max_launch_groups) {
     throw InputError(text("the profile has more than the limit of {} distinct kernels and shapes",
                           max_launch_groups));
   }
-  return totals;
+  return group;
 }
 
 long long launches_in(const LaunchGroups &groups) {

@@ -61,7 +61,11 @@ struct GroupKeyHash {
 using LaunchGroups = std::unordered_map<GroupKey, LaunchTotals, GroupKeyHash>;
 
 /// Adds the group if it is new. Throws InputError past `max_launch_groups`.
-LaunchTotals &totals_of(LaunchGroups &groups, const GroupKey &key);
+LaunchGroups::value_type &group_of(LaunchGroups &groups, const GroupKey &key);
+
+inline LaunchTotals &totals_of(LaunchGroups &groups, const GroupKey &key) {
+  return group_of(groups, key).second;
+}
 
 long long launches_in(const LaunchGroups &groups);
 

@@ -71,12 +71,22 @@ private:
     for (auto &[id, gpu] : gpus) {
       gpu = identify(id, recording, path);
     }
+    std::vector<std::optional<int>> numbers(recording.names.size());
     // Each group is moved, so that a profile of many shapes is not held twice.
+    m_profile.groups.reserve(std::max(m_profile.groups.size(), recording.groups.size()));
     while (!recording.groups.empty()) {
       const auto group = recording.groups.extract(recording.groups.begin());
-      if (const std::optional<Gpu> &gpu = gpus.at(group.key().gpu)) {
-        add_group(recording.names[group.key().kernel], group.key().shape, group.mapped(), *gpu);
+      const GroupKey &key = group.key();
+      const std::optional<Gpu> &gpu = gpus.at(key.gpu);
+      if (!gpu) {
+        continue;
       }
+      std::optional<int> &number = numbers[key.kernel];
+      if (!number) {
+        number = m_profile.names.number_of(recording.names[key.kernel].name,
+                                           recording.names[key.kernel].symbol);
+      }
+      add_group(*number, key.shape, group.mapped(), *gpu);
     }
   }
 
@@ -109,13 +119,11 @@ private:
     return Gpu{m_profile.sources.size() - 1, halving_in(recording, id, choice.chip->architecture)};
   }
 
-  void add_group(const KernelName &kernel, LaunchShape shape, const LaunchTotals &totals,
-                 const Gpu &gpu) {
+  void add_group(int kernel, LaunchShape shape, const LaunchTotals &totals, const Gpu &gpu) {
     Profile::Source &source = m_profile.sources[gpu.source];
     source.totals.add(totals);
     shape.halving = shape.vgprs ? gpu.halving : Halving::none;
-    const GroupKey key{m_profile.names.number_of(kernel.name, kernel.symbol),
-                       static_cast<long long>(source.chip), shape};
+    const GroupKey key{kernel, static_cast<long long>(source.chip), shape};
     totals_of(m_profile.groups, key).add(totals);
   }
 

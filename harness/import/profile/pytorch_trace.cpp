@@ -92,7 +92,7 @@ class PytorchTrace final : public JsonFormat {
 public:
   bool read_member(const std::string &key, JsonStream &json) override {
     if (key == "traceevents") {
-      m_has_events = true;
+      m_is_recognised = true;
       json.for_each_item([&] {
         if (const std::string_view event = json.take();
             event.starts_with('{') && may_be_wanted(event)) {
@@ -100,6 +100,7 @@ public:
         }
       });
     } else if (key == "deviceproperties") {
+      m_is_recognised = true;
       json.for_each_item([&] { add_device(json.parse_next()); });
     } else if (key == "distributedinfo") {
       json.for_each_member([&](const std::string &inner) {
@@ -111,10 +112,12 @@ public:
     return true;
   }
 
-  [[nodiscard]] bool is_recognised() const override { return m_has_events; }
+  [[nodiscard]] bool is_recognised() const override { return m_is_recognised; }
 
   Recording finish() override {
-    std::ranges::sort(m_calls, {}, &Call::correlation);
+    if (!std::ranges::is_sorted(m_calls, {}, &Call::correlation)) {
+      std::ranges::sort(m_calls, {}, &Call::correlation);
+    }
     for (const WaitingKernel &kernel : m_waiting_kernels) {
       const auto call =
           std::ranges::lower_bound(m_calls, kernel.correlation, {}, &Call::correlation);
@@ -151,13 +154,13 @@ private:
     const int major = device.number_or("computeMajor", 0);
     const int minor = device.number_or("computeMinor", 0);
     const std::string product = lower_case(gpu.product);
-    const bool is_amd = product.empty() || product.find("amd") != std::string::npos ||
-                        product.find("radeon") != std::string::npos ||
-                        device.number_or("warpSize", 0) == 64;
+    const bool has_wave64 = device.number_or("warpSize", 0) == 64;
+    const bool may_be_radeon = product.empty() || product.find("amd") != std::string::npos ||
+                               product.find("radeon") != std::string::npos;
     // On ROCm a kernel's device is a node of the driver's, and no place in this list.
-    if (is_amd) {
+    if (has_wave64) {
       gpu.target = amd_target(major, minor, device.number_or("maxThreadsPerMultiprocessor", 0));
-    } else {
+    } else if (!may_be_radeon) {
       gpu.id = device.number_if_any("id");
       gpu.target = major > 0 ? text("sm_{}{}", major, minor) : "";
     }
@@ -204,12 +207,11 @@ private:
 
   /// One copy for the many launches that have it.
   const LaunchShape *shared(const LaunchShape &shape) {
-    totals_of(m_shapes, {.shape = shape});
-    return &m_shapes.find({.shape = shape})->first.shape;
+    return &group_of(m_shapes, {.shape = shape}).first.shape;
   }
 
   Recording m_recording{.format = ProfileFormat::pytorch};
-  bool m_has_events = false;
+  bool m_is_recognised = false;
   LaunchGroups m_shapes;
   std::deque<Call> m_calls;
   std::deque<WaitingKernel> m_waiting_kernels;

@@ -33,7 +33,8 @@ std::string why_not_a_profile(std::string_view start) {
   if (start.starts_with("PK\3\4")) {
     return "is a zip file or a spreadsheet's own format. Unpack it, or save it as CSV";
   }
-  return "is no profile of kernel launches from rocprof, rocprofiler-compute or PyTorch";
+  return "is no profile of kernel launches from rocprof, rocprofiler-compute or PyTorch. A table "
+         "needs the columns Kernel_Name and Workgroup_Size";
 }
 
 std::optional<Recording> read_any_format(InputStream &input, const ProfileFile &file) {

@@ -51,7 +51,7 @@ template <class Write> void for_each_launch_member(const LaunchFinding &finding,
   write("launches", finding.totals->launches);
   write("time_ns", finding.totals->time_if_any_ns());
   write("share", finding.share);
-  write("grid", finding.shape->grid_blocks);
+  write("grid", finding.grid_blocks);
   write("fill", finding.fill());
   write("last_round_loss", finding.last_round_loss());
   write("bound_by", name_of(finding.bound_by()));

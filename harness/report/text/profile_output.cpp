@@ -144,7 +144,7 @@ LaunchTable launch_table(const ProfileExplanation &explanation, std::size_t most
                                  time_cell(*finding.totals),
                                  std::to_string(finding.totals->launches),
                                  has_one_device ? "" : finding.chip->name,
-                                 if_known(finding.shape->grid_blocks)};
+                                 if_known(finding.grid_blocks)};
     std::ranges::move(occupancy_cells(finding), std::back_inserter(row));
     const std::optional<double> loss = finding.last_round_loss();
     const std::optional<analysis::AchievedWaves> achieved = finding.achieved();

@@ -17,13 +17,13 @@ using analysis::Remedy;
 std::string grid_advice(const LaunchFinding &finding, Vendor vendor) {
   const analysis::Ceiling &ceiling = *finding.ceiling;
   return text("It launches {} where {}{} fit, so it needs a larger grid, not fewer {}.",
-              counted(finding.shape->grid_blocks.value_or(0), "block"),
+              counted(finding.grid_blocks.value_or(0), "block"),
               ceiling.lacks_registers() ? "at least " : "", ceiling.blocks_to_aim_for(),
               bound_label(BoundBy::vgprs, vendor));
 }
 
 std::string rounds_advice(const LaunchFinding &finding) {
-  const long long grid = finding.shape->grid_blocks.value_or(0);
+  const long long grid = finding.grid_blocks.value_or(0);
   const int held = finding.ceiling->device_blocks.value_or(1);
   return text(
       "Its {} blocks take {} rounds of {}, and the last has only {}, which leaves {} of the "
