@@ -37,6 +37,8 @@ public:
   [[nodiscard]] std::uint64_t bytes_before_window() const { return m_unpacked_bytes - m_size; }
   [[nodiscard]] bool is_gzipped() const;
 
+  [[nodiscard]] const OnProgress &on_progress() const { return m_on_progress; }
+
   /// Whether the gzip stream stopped short. It is known once the end has been reached.
   [[nodiscard]] bool is_cut_off() const { return m_is_cut_off; }
 

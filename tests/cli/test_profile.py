@@ -1,5 +1,8 @@
 """What `profile` concludes. The expected figures are worked by hand, or are other people's."""
 import csv
+import gzip
+import json
+import re
 
 import profiles
 from common import SOURCE, Case, kernel_source, needs_hip
@@ -196,6 +199,16 @@ class Binaries(ProfileCase):
         self.compile(kernel_source("heavy", 256, vgprs=96), "k.co", "gfx1151", "-mcumode -mwavefrontsize64")
         kernel, = self.from_csv([Launch("heavy()", vgprs=96, sgprs=128)], "8060s", "--binaries k.co")["kernels"]
         self.assert_has(kernel, unit="CU", wave_size=64, waves_per_simd=8, device_blocks=40 * 4, assumed=[])
+
+    def test_the_commands_in_the_manual(self):
+        self.compile(kernel_source("heavy", 256, vgprs=30), "libkernels.so", "gfx942")
+        profiles.write_rocpd(self.folder / "rocprof-output/node/1_results.db", [Launch("attn")], "mi300x")
+        self.write("trace.json.gz", gzip.compress(json.dumps(profiles.rocm_trace([Launch("heavy()")])).encode()))
+        self.write("kernel_trace.csv", profiles.kernel_trace([Launch()]))
+        commands = re.findall(r"^residency (profile [^#>\n]*)", (SOURCE / "docs" / "profiles.md").read_text(), re.M)
+        self.assertGreater(len(commands), 3)
+        for command in commands:
+            self.call(command)
 
     def test_a_triton_cache(self):
         for folder, vgprs, shared in [("a", 100, 8192), ("b", 200, 8192), ("c", 100, 32768)]:

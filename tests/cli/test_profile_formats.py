@@ -1,9 +1,11 @@
 """`profile` reads the same launches from every format, however the files were saved."""
+import contextlib
 import csv
 import gzip
 import json
 import os
 import pty
+import sqlite3
 import subprocess
 
 import profiles
@@ -47,7 +49,10 @@ class Formats(Case):
                 self.assertEqual(rows_of(self.json("profile /dev/stdin --target mi300x", stdin=cat.stdout)), EXPECTED)
 
     def test_the_copy_of_a_gzipped_database_is_removed(self):
-        self.write("packed", gzip.compress(profiles.write_rocpd(self.folder / "db", LAUNCHES, "mi300x").read_bytes()))
+        path = profiles.write_rocpd(self.folder / "db", LAUNCHES, "mi300x")
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+        self.write("packed", gzip.compress(path.read_bytes()))
         os.mkdir("scratch")
         self.call("profile packed", env={"TMPDIR": "scratch"})
         self.assertEqual(os.listdir("scratch"), [])

@@ -42,15 +42,18 @@ Opening in_resources(const LaunchFinding &finding, const Prediction &prediction)
 /// The runtime's own kernels are not the user's to change. A collective takes few CUs by design, to
 /// leave the rest to the work that it overlaps.
 bool is_beyond_advice(std::string_view name) {
-  name.remove_prefix(name.starts_with("void ") ? 5 : 0);
-  return std::ranges::any_of(std::array{"__amd_rocclr_", "nccl", "rccl", "msccl"},
-                             [&](std::string_view start) { return name.starts_with(start); });
+  constexpr auto marks = std::to_array<std::string_view>({"__amd_rocclr_", "nccl", "rccl", "msccl",
+                                                          "all_reduce", "allreduce", "all_gather",
+                                                          "reduce_scatter", "cross_device_reduce"});
+  const std::string_view before_template = name.substr(0, name.find('<'));
+  return std::ranges::any_of(marks, [&](std::string_view mark) {
+    return before_template.find(mark) != std::string_view::npos;
+  });
 }
 
 Opening opening_in(const LaunchFinding &finding) {
   const std::optional<Prediction> &prediction = finding.ceiling->prediction;
-  if (!prediction || finding.bound_by() == BoundBy::unknown ||
-      is_beyond_advice(finding.kernel->name)) {
+  if (!prediction || finding.bound_by() == BoundBy::unknown) {
     return {};
   }
   const auto if_enough = [](double room) { return room >= least_room ? room : 0; };
@@ -82,7 +85,9 @@ std::vector<Advice> advice_for(std::span<const LaunchFinding> findings) {
     advice.share += finding.share;
     advice.weight += finding.share * room;
   }
-  std::erase_if(all, [](const Advice &advice) { return advice.share < least_share; });
+  std::erase_if(all, [&](const Advice &advice) {
+    return advice.share < least_share || is_beyond_advice(findings[advice.row].kernel->name);
+  });
   std::ranges::stable_sort(all, std::greater{}, &Advice::weight);
   all.resize(std::min(all.size(), most_advice));
   return all;

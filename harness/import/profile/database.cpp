@@ -1,6 +1,7 @@
 #include "import/profile/database.hpp"
 
 #include "util/error.hpp"
+#include "util/escape.hpp"
 #include "util/text.hpp"
 
 #include <sqlite3.h>
@@ -43,6 +44,8 @@ Database::Database(InputStream &input, const std::string &path)
   if (!input.is_gzipped() && fs::is_regular_file(path) &&
       fs::file_size(path) >= pages * page_bytes) {
     open(fs::absolute(path));
+    m_on_progress = input.on_progress();
+    m_page_bytes = page_bytes;
   } else {
     open_copy(input, page_bytes);
     m_is_cut_off = input.bytes_before_window() < pages * page_bytes;
@@ -63,7 +66,8 @@ void Database::open_copy(InputStream &input, std::uint64_t page_bytes) {
   }
   {
     const std::unique_ptr<const std::string, RemoveFile> remove_name{&path};
-    open(path);
+    // Unless it is immutable, SQLite may leave a log and an index beside it.
+    open(text("file:{}?immutable=1", link_target(path)));
   }
   do {
     if (!write_all(copy.get(), input.window())) {
@@ -79,8 +83,9 @@ void Database::open_copy(InputStream &input, std::uint64_t page_bytes) {
 
 void Database::open(const std::string &path) {
   sqlite3 *connection = nullptr;
-  const int status = sqlite3_open_v2(path.c_str(), &connection,
-                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status =
+      sqlite3_open_v2(path.c_str(), &connection,
+                      SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   m_connection.reset(connection);
   if (status != SQLITE_OK) {
     fail();
@@ -89,6 +94,17 @@ void Database::open(const std::string &path) {
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   // Only so does SQLite read a file that is shorter than its header says.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
+}
+
+void Database::report_progress() {
+  constexpr std::uint64_t rows_per_report = 1U << 14U;
+  if (m_on_progress && ++m_rows_read % rows_per_report == 0) {
+    int new_pages = 0;
+    int unused = 0;
+    sqlite3_db_status(m_connection.get(), SQLITE_DBSTATUS_CACHE_MISS, &new_pages, &unused,
+                      /*resetFlg=*/1);
+    m_on_progress(new_pages * m_page_bytes);
+  }
 }
 
 void Database::fail() const {
@@ -122,6 +138,7 @@ bool Database::Query::next_row() {
   if (status != SQLITE_ROW && status != SQLITE_DONE && !is_past_the_cut) {
     m_database->fail();
   }
+  m_database->report_progress();
   return status == SQLITE_ROW;
 }
 

@@ -44,10 +44,14 @@ public:
 private:
   void open(const std::string &path);
   void open_copy(InputStream &input, std::uint64_t page_bytes);
+  void report_progress();
   [[noreturn]] void fail() const;
 
   std::string m_name;
   std::unique_ptr<sqlite3, int (*)(sqlite3 *)> m_connection;
+  InputStream::OnProgress m_on_progress; ///< Empty for a copy, whose making was the progress.
+  std::uint64_t m_page_bytes = 0;
+  std::uint64_t m_rows_read = 0;
   std::set<std::string> m_tables;
   bool m_is_cut_off = false;
 };

@@ -47,6 +47,9 @@ const Group *only_match(const Launched &launch, const LaunchShape &shape,
 } // namespace
 
 void complete_from(const Recording &other_pass, Recording &recording) {
+  if (other_pass.groups.empty()) {
+    return;
+  }
   const GroupsByLaunch ours = by_launch(recording);
   const GroupsByLaunch theirs = by_launch(other_pass);
   LaunchGroups completed;

@@ -104,6 +104,25 @@ std::string legend(const ProfileExplanation &explanation, std::span<const Launch
       has_bounds ? " A figure marked <=, >= or ~ rests on what is assumed." : "");
 }
 
+std::vector<std::string> launch_headings(Vendor vendor, bool is_name_first) {
+  return {is_name_first ? "<row and kernel" : "row",
+          "share",
+          "time",
+          "launches",
+          "device",
+          "grid",
+          "block",
+          std::string{vgprs_axis->words(vendor).heading},
+          std::string{lds_axis->words(vendor).heading},
+          text("{}s", vocabulary_of(vendor).wave),
+          is_name_first ? "limiter" : "<limiter",
+          "fill",
+          "tail",
+          "achieved",
+          "notes",
+          "<kernel"};
+}
+
 Table bound_table(const ProfileExplanation &explanation) {
   Table table{{"<bound by", text("share of {}", share_basis(explanation)), "of which assumed"}};
   for (const auto &[bound_by, bound] : explanation.bound_shares) {
@@ -126,20 +145,19 @@ std::string advice_lines(const ProfileExplanation &explanation) {
 } // namespace
 
 LaunchTable launch_table(const ProfileExplanation &explanation, std::size_t most_rows,
-                         std::size_t longest_name) {
-  const Vendor vendor = explanation.vendor;
-  Table table{{"row", "share", "time", "launches", "<device", "grid", "block",
-               std::string{vgprs_axis->words(vendor).heading},
-               std::string{lds_axis->words(vendor).heading},
-               text("{}s", vocabulary_of(vendor).wave), "<limiter", "fill", "tail", "achieved",
-               "<notes", "<kernel"}};
+                         NamePlace name_place) {
+  const bool is_name_first = name_place == NamePlace::first;
+  Table table{launch_headings(explanation.vendor, is_name_first)};
   const auto shown =
       std::span{explanation.findings}.first(std::min(most_rows, explanation.findings.size()));
   Footnotes footnotes;
   std::size_t number = 0;
   for (const LaunchFinding &finding : shown) {
+    const std::string name = short_kernel_name(finding.kernel->name, is_name_first ? 32 : 48);
     const bool has_one_device = explanation.profile->chips.size() == 1;
-    std::vector<std::string> row{std::to_string(++number),
+    ++number;
+    std::vector<std::string> row{is_name_first ? text("{}. {}", number, name)
+                                               : std::to_string(number),
                                  percent_text(finding.share),
                                  time_cell(*finding.totals),
                                  std::to_string(finding.totals->launches),
@@ -151,7 +169,7 @@ LaunchTable launch_table(const ProfileExplanation &explanation, std::size_t most
     row.push_back(loss ? text("{:.0f}%", 100 * *loss) : "");
     row.push_back(achieved ? text("{:.1f}", finding.per_cu(achieved->per_simd)) : "");
     row.push_back(footnotes.marks_for(notes_and_doubts(finding)));
-    row.push_back(short_kernel_name(finding.kernel->name, longest_name));
+    row.push_back(is_name_first ? "" : name);
     table.add(std::move(row));
   }
   std::vector<std::string> lines{legend(explanation, shown)};
@@ -161,7 +179,7 @@ LaunchTable launch_table(const ProfileExplanation &explanation, std::size_t most
 
 Table source_table(const ProfileExplanation &explanation, std::size_t most_rows) {
   const imports::Profile &profile = *explanation.profile;
-  Table table{{"process", "rank", "GPU", "<device", "launches", "GPU time"}};
+  Table table{{"process", "rank", "GPU", "device", "launches", "GPU time"}};
   const std::size_t rows =
       profile.sources.size() > 1 ? std::min(most_rows, profile.sources.size()) : 0;
   for (const imports::Profile::Source &source : std::span{profile.sources}.first(rows)) {
@@ -182,8 +200,7 @@ std::string profile_text(const ProfileExplanation &explanation, std::size_t most
   }
   result += text("\n{}\n{}\n", bound_table(explanation).plain(), advice_lines(explanation));
 
-  constexpr std::size_t longest_name = 48;
-  const LaunchTable launches = launch_table(explanation, most_rows, longest_name);
+  const LaunchTable launches = launch_table(explanation, most_rows, NamePlace::last);
   result += launches.table.plain();
   if (most_rows < explanation.findings.size()) {
     result += text("--all, --csv and --json list the other {}.\n",

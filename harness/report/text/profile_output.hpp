@@ -11,8 +11,11 @@ struct LaunchTable {
   std::vector<std::string> footnotes;
 };
 
+/// A terminal wraps a long line, so names go last. A page scrolls, so they go first.
+enum class NamePlace { first, last };
+
 LaunchTable launch_table(const analysis::ProfileExplanation &explanation, std::size_t most_rows,
-                         std::size_t longest_name);
+                         NamePlace name_place);
 
 /// What each process ran on each GPU. Empty if there was only one.
 Table source_table(const analysis::ProfileExplanation &explanation, std::size_t most_rows);

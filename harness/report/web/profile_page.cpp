@@ -56,8 +56,7 @@ void add_advice(const ProfileExplanation &explanation, Document &page) {
 }
 
 void add_launches(const ProfileExplanation &explanation, Document &page) {
-  constexpr std::size_t longest_name = 40;
-  const LaunchTable launches = launch_table(explanation, most_rows, longest_name);
+  const LaunchTable launches = launch_table(explanation, most_rows, NamePlace::first);
   page.heading("Launches, by kernel and shape");
   page.table(launches.table);
   if (explanation.findings.size() > most_rows) {
