@@ -1,7 +1,6 @@
 #include "import/profile/database.hpp"
 
 #include "util/error.hpp"
-#include "util/escape.hpp"
 #include "util/text.hpp"
 
 #include <sqlite3.h>
@@ -66,8 +65,7 @@ void Database::open_copy(InputStream &input, std::uint64_t page_bytes) {
   }
   {
     const std::unique_ptr<const std::string, RemoveFile> remove_name{&path};
-    // Unless it is immutable, SQLite may leave a log and an index beside it.
-    open(text("file:{}?immutable=1", link_target(path)));
+    open(path);
   }
   do {
     if (!write_all(copy.get(), input.window())) {
@@ -76,16 +74,18 @@ void Database::open_copy(InputStream &input, std::uint64_t page_bytes) {
   } while (input.slide(0));
   // SQLite would fill up a part of a page with zeros, and read those as rows.
   const auto bytes = static_cast<off_t>(input.bytes_before_window() / page_bytes * page_bytes);
-  if (ftruncate(fileno(copy.get()), bytes) != 0) {
+  // With these two bytes at 1 it uses no write-ahead log, whose files it would leave behind.
+  constexpr off_t journal_versions = 18;
+  if (pwrite(fileno(copy.get()), "\1\1", 2, journal_versions) != 2 ||
+      ftruncate(fileno(copy.get()), bytes) != 0) {
     throw_file_error("unpack the database to", path);
   }
 }
 
 void Database::open(const std::string &path) {
   sqlite3 *connection = nullptr;
-  const int status =
-      sqlite3_open_v2(path.c_str(), &connection,
-                      SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(path.c_str(), &connection,
+                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
   m_connection.reset(connection);
   if (status != SQLITE_OK) {
     fail();
