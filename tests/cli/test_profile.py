@@ -5,7 +5,7 @@ import json
 import re
 
 import profiles
-from common import SOURCE, Case, kernel_source, needs_hip
+from common import CASES, SOURCE, Case, kernel_source, needs_hip
 from profiles import Launch
 
 
@@ -29,7 +29,8 @@ class ProfileCase(Case):
 class OutsideFigures(ProfileCase):
     def test_pytorch_s_own_estimates_on_an_h100(self):
         rows = [{key: int(value) for key, value in row.items()} for row in figures("pytorch-h100-estimates.csv")]
-        launches = [Launch(str(index), row["grid"], row["block"], row["registers"], static_lds=row["shared"]) for index, row in enumerate(rows)]
+        launches = [Launch(str(index), row["grid"], row["block"], row["registers"], static_lds=row["shared"]) for index,
+                    row in enumerate(rows)]
         kernels = self.json("profile", self.write("trace.json", profiles.cuda_trace(launches)))["kernels"]
         self.assertEqual(len(kernels), len(rows))
         for kernel in kernels:
@@ -65,7 +66,8 @@ class Counters(ProfileCase):
             launches = [Launch(counters=counters), Launch("other")]
             self.write("agent_info.csv", profiles.agent_info(gpu))
             (self.folder / "db").unlink(missing_ok=True)
-            for path in (self.write("csv", profiles.counter_collection(launches)), self.write("json", profiles.rocprofv3_json(launches, gpu)),
+            for path in (self.write("csv", profiles.counter_collection(launches)),
+                         self.write("json", profiles.rocprofv3_json(launches, gpu)),
                          profiles.write_rocpd(self.folder / "db", launches, gpu)):
                 with self.subTest(path.name, counters=counters):
                     counted, other = self.json("profile", path)["kernels"]
@@ -74,7 +76,8 @@ class Counters(ProfileCase):
 
     def test_one_launch_above_the_ceiling_is_flagged(self):
         answer = self.from_json([Launch(vgprs=128, ns=ns, counters={"MeanOccupancyPerCU": mean}) for ns, mean in [(1000, 20), (3000, 8)]])
-        self.assert_has(answer["kernels"][0], waves_per_cu=16, achieved_waves_per_cu=11, highest_achieved_waves_per_cu=20, above_ceiling=True)
+        self.assert_has(answer["kernels"][0], waves_per_cu=16, achieved_waves_per_cu=11, highest_achieved_waves_per_cu=20,
+                        above_ceiling=True)
         self.assertIn("above the ceiling in row 1", self.call("profile results.json").stdout)
 
 
@@ -84,7 +87,8 @@ class Summary(ProfileCase):
 
     def test_shares_fill_and_last_round(self):
         answer = self.from_json(self.LAUNCHES)
-        self.assertEqual({name: bound["share"] for name, bound in answer["bound_by"].items()}, {"grid": 0.4, "vgprs": 0.3, "lds": 0.2, "slots": 0.1})
+        self.assertEqual({name: bound["share"] for name, bound in answer["bound_by"].items()},
+                         {"grid": 0.4, "vgprs": 0.3, "lds": 0.2, "slots": 0.1})
         for kernel, fill, loss in zip(answer["kernels"], [64 / 608, 100, 609 / 608, 10], [544 / 608, 0, 607 / 1216, 0], strict=True):
             self.assertAlmostEqual(kernel["fill"], fill)
             self.assertAlmostEqual(kernel["last_round_loss"], loss)
@@ -104,10 +108,12 @@ class Summary(ProfileCase):
         self.assertEqual(places, sorted(places))
 
     def test_one_queue_cannot_fill_an_mi100(self):
-        self.assert_has(self.from_json([Launch(vgprs=8, agprs=8)], "mi100")["kernels"][0], blocks_per_cu=10, device_blocks=4096 // 4, agprs=0)
+        self.assert_has(self.from_json([Launch(vgprs=8, agprs=8)], "mi100")["kernels"][0], blocks_per_cu=10,
+                        device_blocks=4096 // 4, agprs=0)
 
     def test_picking_kernels(self):
-        self.assertEqual([kernel["share"] for kernel in self.from_json(self.LAUNCHES, "mi300x", "--kernel heavy|light")["kernels"]], [0.75, 0.25])
+        self.assertEqual([kernel["share"] for kernel in self.from_json(self.LAUNCHES, "mi300x", "--kernel heavy|light")["kernels"]],
+                         [0.75, 0.25])
         self.refused("profile results.json --kernel haevy", "Did you mean 'heavy'?")
 
     def test_names_stay_text(self):
@@ -154,12 +160,14 @@ class Traps(ProfileCase):
     def test_agprs_that_are_missing_or_spoiled(self):
         self.write("old.csv", profiles.kernel_trace([Launch()]).replace("Accum_VGPR_Count", "Other"))
         self.assertIn("agprs", self.json("profile old.csv --target mi210")["kernels"][0]["assumed"])
-        self.assert_has(self.from_json([Launch(agprs=2**32 - 96)])["kernels"][0], assumed=["agprs"], blocks_per_cu_bounds={"min": 1, "max": 8})
+        self.assert_has(self.from_json([Launch(agprs=2**32 - 96)])["kernels"][0], assumed=["agprs"],
+                        blocks_per_cu_bounds={"min": 1, "max": 8})
 
     def test_rounded_lds_on_gfx950(self):
         # 32000 bytes are 25 granules, of which 128 fit. The 32256 that are printed would be 26.
         self.write("results.csv", profiles.rocprof_v2([Launch(agprs=8, static_lds=32000)]))
-        self.assert_has(self.json("profile results.csv --target mi350x")["kernels"][0], blocks_per_cu_bounds={"min": 4, "max": 5}, assumed=["lds"])
+        self.assert_has(self.json("profile results.csv --target mi350x")["kernels"][0], blocks_per_cu_bounds={"min": 4, "max": 5},
+                        assumed=["lds"])
 
     def test_rdna(self):
         wave32, wave64 = self.from_json([Launch(sgprs=128, vgprs=192), Launch("wave64", sgprs=128, vgprs=12)], "8060s")["kernels"]
@@ -167,10 +175,12 @@ class Traps(ProfileCase):
         self.assertEqual(wave64["wave_size"], 64)
 
     def test_pytorch_on_rocm_has_no_registers(self):
-        self.write("trace.json", profiles.rocm_trace([Launch(ns=6000), Launch("few", grid=100, ns=3000), Launch("full", dynamic_lds=65536, ns=1000)]))
+        self.write("trace.json", profiles.rocm_trace([Launch(ns=6000), Launch("few", grid=100, ns=3000),
+                                                      Launch("full", dynamic_lds=65536, ns=1000)]))
         answer = self.json("profile trace.json")
         self.assertEqual([kernel["bound_by"] for kernel in answer["kernels"]], ["unknown", "grid", "lds"])
-        self.assert_has(answer["kernels"][0], vgprs=None, blocks_per_cu_bounds={"min": 1, "max": 8}, last_round_loss=None, assumed=["vgprs", "lds"])
+        self.assert_has(answer["kernels"][0], vgprs=None, blocks_per_cu_bounds={"min": 1, "max": 8}, last_round_loss=None,
+                        assumed=["vgprs", "lds"])
         self.assertIn("100 blocks where at least 304 fit", answer["advice"][0]["text"])
 
     def test_a_launch_that_the_model_rules_out_is_shown(self):
@@ -199,6 +209,13 @@ class Binaries(ProfileCase):
         self.compile(kernel_source("heavy", 256, vgprs=96), "k.co", "gfx1151", "-mcumode -mwavefrontsize64")
         kernel, = self.from_csv([Launch("heavy()", vgprs=96, sgprs=128)], "8060s", "--binaries k.co")["kernels"]
         self.assert_has(kernel, unit="CU", wave_size=64, waves_per_simd=8, device_blocks=40 * 4, assumed=[])
+
+    def test_a_cubin_adds_its_named_barriers(self):
+        path = CASES / "nvidia" / "sm_90.cubin"
+        compiled = max(self.json("inspect", path)["kernels"], key=lambda kernel: kernel["barriers"])
+        self.write("trace.json", profiles.cuda_trace([Launch(compiled["name"], block=32, vgprs=compiled["vgprs"])]))
+        self.assertEqual(self.json("profile trace.json")["kernels"][0]["blocks_per_cu"], 32)
+        self.assert_has(self.json("profile trace.json --binaries", path)["kernels"][0], blocks_per_cu=64 // compiled["barriers"])
 
     def test_the_commands_in_the_manual(self):
         self.compile(kernel_source("heavy", 256, vgprs=30), "libkernels.so", "gfx942")

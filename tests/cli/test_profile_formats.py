@@ -197,7 +197,8 @@ class Folders(Case):
     def test_rocprofiler_compute(self):
         cycles = {"GRBM_GUI_ACTIVE": 8 * 1000}  # Each of eight dies counts them.
         self.write("sysinfo.csv", profiles.sysinfo("mi300x"))
-        self.write("SQ_INST_LEVEL_LDS.csv", profiles.rocprof_v2([Launch(counters={**cycles, "SQ_INST_LEVEL_LDS": 0, "SQ_ACCUM_PREV_HIRES": 5})]))
+        self.write("SQ_INST_LEVEL_LDS.csv", profiles.rocprof_v2([Launch(counters={**cycles, "SQ_INST_LEVEL_LDS": 0,
+                                                                                  "SQ_ACCUM_PREV_HIRES": 5})]))
         self.write("SQ_LEVEL_WAVES.csv",
                    profiles.rocprof_v2([Launch(counters={**cycles, "SQ_LEVEL_WAVES": 0, "SQ_ACCUM_PREV_HIRES": 304 * 1000 * 20})]))
         self.write("timestamps.csv", profiles.rocprof_v2([Launch()]))
@@ -215,6 +216,16 @@ class Folders(Case):
         self.assertAlmostEqual(kernel["achieved_waves_per_cu"], 10)
         self.assertIn("different passes", kernel["notes"][0])
 
+    def test_passes_in_one_table_count_once(self):
+        def one_pass(guid, counters):
+            rows = profiles.counter_rows([Launch(counters=counters, static_lds=512)] * 2)
+            return [{"GUID": guid, "LDS_Per_Workgroup": row.pop("LDS_Block_Size"), **row} for row in rows]
+        self.write("sysinfo.csv", profiles.sysinfo("mi210", rocm="7.1.0"))
+        self.write("pmc_perf.csv", profiles.table(one_pass("a", {"GRBM_GUI_ACTIVE": 500})
+                                                  + one_pass("b", {"GRBM_GUI_ACTIVE": 500, "SQ_LEVEL_WAVES_ACCUM": 104 * 5000})))
+        kernel, = self.json("profile .")["kernels"]
+        self.assertEqual((kernel["launches"], round(kernel["achieved_waves_per_cu"], 6), kernel["assumed"]), (2, 10, []))
+
     def test_ranks_are_added_up_and_listed(self):
         for rank in range(10):
             self.write(f"rank{rank}.json", profiles.cuda_trace([COPY] * (rank + 1), rank))
@@ -228,7 +239,8 @@ class Folders(Case):
         self.write("agent_info.csv", profiles.agent_info(*gpus))
         among_gpus = [{**row, "Agent_Id": f"GPU {place}"} for place, row in enumerate(profiles.kernel_trace_rows(launches))]
         for path in (self.write("a.csv", profiles.kernel_trace(launches)), self.write("b.csv", profiles.table(among_gpus)),
-                     self.write("c.json", profiles.rocprofv3_json(launches, *gpus)), profiles.write_rocpd(self.folder / "d", launches, *gpus)):
+                     self.write("c.json", profiles.rocprofv3_json(launches, *gpus)),
+                     profiles.write_rocpd(self.folder / "d", launches, *gpus)):
             self.assertCountEqual([(kernel["launches"], kernel["device_blocks"]) for kernel in self.json("profile", path)["kernels"]],
                                   [(1, 104 * 8), (2, 304 * 8), (1, 38 * 8)])
         picked = self.json("profile a.csv --target gfx90a")

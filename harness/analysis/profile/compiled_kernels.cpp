@@ -25,7 +25,9 @@ bool has_those_registers(const Kernel &compiled, const LaunchShape &shape,
     return true;
   }
   if (architecture.vendor == Vendor::nvidia) {
-    return compiled.vgprs == shape.vgprs;
+    // Counts that differ only below the granule give the same answer.
+    const auto rounded = [&](int count) { return round_up(count, architecture.vgpr_granule); };
+    return rounded(compiled.vgprs) == rounded(*shape.vgprs);
   }
   const Isa isa = Isa::parse(architecture.target.c_str());
   const int used = vgprs_with_agprs(architecture.agpr_file, compiled.vgprs, compiled.agprs);

@@ -25,12 +25,18 @@ bool has_launch_columns(const Sheet &sheet) {
   return sheet.column("Kernel_Name") && sheet.column({"Workgroup_Size_X", "Workgroup_Size", "wgr"});
 }
 
+/// rocprofiler-compute makes such a table from rocpd databases. It numbers the launches of all
+/// processes together, and may put every pass in one file, with the same numbers again.
+bool is_made_from_databases(const Sheet &sheet) {
+  return sheet.column("Counter_Name") && sheet.column("LDS_Per_Workgroup");
+}
+
 LdsPart lds_part_of(const Sheet &sheet) {
   if (sheet.column("LDS_Block_Size")) {
     return LdsPart::static_rounded;
   }
-  // A table with a GUID was made from a rocpd database.
-  return sheet.column({"Group_Segment_Size", "GUID"}) ? LdsPart::whole : LdsPart::whole_rounded;
+  const bool is_exact = sheet.column("Group_Segment_Size") || is_made_from_databases(sheet);
+  return is_exact ? LdsPart::whole : LdsPart::whole_rounded;
 }
 
 } // namespace
@@ -51,7 +57,8 @@ DispatchTable::DispatchTable(Sheet sheet)
       m_scratch(
           m_sheet.column({"Scratch_Size", "Private_Segment_Size", "Scratch_Per_Workitem", "scr"})),
       m_dispatch(m_sheet.column({"Dispatch_Id", "Index"})),
-      m_process(m_sheet.column({"GUID", "Process_Id", "PID"})),
+      m_process(is_made_from_databases(m_sheet) ? std::nullopt
+                                                : m_sheet.column({"GUID", "Process_Id", "PID"})),
       m_gpu(m_sheet.column({"Agent_Id", "GPU_ID"})),
       m_start(m_sheet.column({"Start_Timestamp", "BeginNs"})),
       m_end(m_sheet.column({"End_Timestamp", "EndNs"})), m_duration(m_sheet.column("DurationNs")),
@@ -124,6 +131,10 @@ std::string_view DispatchTable::process() const {
   return m_process ? m_sheet.cell(*m_process) : "";
 }
 
+std::string_view DispatchTable::start_as_printed() const {
+  return m_start ? m_sheet.cell(*m_start) : "";
+}
+
 long long DispatchTable::gpu_number() {
   if (!m_gpu) {
     return 0;
@@ -146,15 +157,15 @@ long long DispatchTable::clock_reading_in(std::size_t column) {
   }
   constexpr double latest_ns = 9e18;
   const std::size_t exponent = cell.find_first_of("eE");
-  const std::optional<double> reading = m_sheet.decimal_in(column);
-  if (exponent == std::string_view::npos || !reading || *reading < 1 || *reading > latest_ns) {
+  const double reading = m_sheet.decimal_in(column).value_or(0);
+  if (exponent == std::string_view::npos || reading < 1 || reading > latest_ns) {
     return m_sheet.large_number_in(column);
   }
   const auto digits = static_cast<double>(std::max<std::size_t>(exponent, 2) - 1);
-  const double step_ns = std::pow(10.0, std::floor(std::log10(*reading)) + 1 - digits);
+  const double step_ns = std::pow(10.0, std::floor(std::log10(reading)) + 1 - digits);
   // Zeros at the end are left out, so the finest step in the file is the true one.
   m_clock_step_ns = std::min(step_ns, m_clock_step_ns.value_or(step_ns));
-  return std::llround(*reading);
+  return std::llround(reading);
 }
 
 std::optional<long long> DispatchTable::duration_ns() {

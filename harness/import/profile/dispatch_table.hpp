@@ -20,7 +20,10 @@ public:
   [[nodiscard]] std::string_view kernel_name() const { return m_sheet.cell(m_name); }
   [[nodiscard]] LaunchShape shape() const;
   [[nodiscard]] std::optional<long long> dispatch_number() const;
+
+  /// That within which dispatches are numbered.
   [[nodiscard]] std::string_view process() const;
+  [[nodiscard]] std::string_view start_as_printed() const;
   [[nodiscard]] long long gpu_number();
   [[nodiscard]] std::optional<long long> duration_ns();
   void add_counters_to(CounterReadings &readings) const;

@@ -17,7 +17,8 @@ std::string_view text_under(const Sheet &sheet, Names names) {
 
 std::optional<int> count_under(const Sheet &sheet, Names names) {
   const Sheet::Column column = sheet.column(names);
-  if (!column || sheet.cell(*column).empty()) {
+  // A figure that the profiler could not find is "N/A", "None" or nothing.
+  if (!column || sheet.cell(*column).find_first_of("0123456789") == std::string_view::npos) {
     return std::nullopt;
   }
   return sheet.whole_number_in(*column, max_chip_cus);

@@ -45,6 +45,7 @@ public:
       return std::move(m_profile);
     }
     std::vector<std::string> reasons;
+    reasons.reserve(m_profile.warnings.size());
     for (const auto &[path, predicate] : m_profile.warnings) {
       reasons.push_back(text("{} {}", printable(path), predicate));
     }

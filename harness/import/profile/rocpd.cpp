@@ -97,6 +97,7 @@ private:
     // Both tables are walked in the order of their events, so that neither is held in memory.
     const std::map<long long, Counter> counters = read_counter_names();
     std::vector<long long> ids;
+    ids.reserve(counters.size());
     for (const auto &[id, counter] : counters) {
       ids.push_back(id);
     }

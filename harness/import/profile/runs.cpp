@@ -105,7 +105,7 @@ std::vector<ProfileFile> files_in(const std::vector<std::string> &paths) {
 
 /// What the names of a run's files have in common, within their folder.
 std::string stem_of(const std::string &name, const fs::path &machine_table) {
-  const std::string table_name = plain_name_of(machine_table);
+  std::string table_name = plain_name_of(machine_table);
   if (table_name.ends_with(system_table)) {
     return table_name;
   }

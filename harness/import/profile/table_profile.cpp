@@ -9,7 +9,8 @@
 namespace residency::imports {
 namespace {
 
-/// A launch's rows come together, unless a spreadsheet has sorted them.
+/// A launch's rows come together, unless a spreadsheet has sorted them or the file has several
+/// passes.
 class SeenDispatches {
 public:
   /// Returns whether it is new.
@@ -50,7 +51,7 @@ public:
 private:
   bool continues_launch() {
     return m_table->dispatch_number() == m_dispatch && m_table->process() == m_process &&
-           m_table->gpu_number() == m_gpu;
+           m_table->gpu_number() == m_gpu && m_table->start_as_printed() == m_start;
   }
 
   void begin_launch() {
@@ -65,6 +66,7 @@ private:
     if (m_table->has_row_per_counter()) {
       m_dispatch = m_table->dispatch_number();
       m_process = m_table->process();
+      m_start = m_table->start_as_printed();
     }
     if (!m_dispatch || m_seen.insert(m_process, m_gpu, *m_dispatch)) {
       m_totals->add_launch(m_duration_ns);
@@ -79,6 +81,7 @@ private:
   // The launch whose rows are being read.
   std::optional<long long> m_dispatch;
   std::string m_process;
+  std::string m_start;
   long long m_gpu = 0;
   std::optional<long long> m_duration_ns;
   LaunchTotals *m_totals = nullptr;

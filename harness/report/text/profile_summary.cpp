@@ -110,6 +110,7 @@ std::vector<std::string> profile_warnings(const ProfileExplanation &explanation)
     ++files_by_fault[warning.predicate];
   }
   std::vector<std::string> warnings;
+  warnings.reserve(files_by_fault.size() + 1);
   for (const auto &[predicate, files] : files_by_fault) {
     warnings.push_back(files == 1 ? text("A file {}.", predicate)
                                   : text("Each of {} files {}.", files, predicate));
@@ -157,6 +158,7 @@ std::string_view no_advice_text(const ProfileExplanation &explanation) {
 
 std::vector<std::string> gap_sentences(const ProfileExplanation &explanation) {
   std::vector<std::string> sentences;
+  sentences.reserve(explanation.gap_shares.size());
   for (const auto &[gap, touched] : explanation.gap_shares) {
     sentences.push_back(text("{} ({}, {} of {})", explanation_of(gap, explanation.vendor),
                              counted(touched.rows, "row"), percent_text(touched.share),
