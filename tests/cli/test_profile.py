@@ -29,8 +29,8 @@ class ProfileCase(Case):
 class OutsideFigures(ProfileCase):
     def test_pytorch_s_own_estimates_on_an_h100(self):
         rows = [{key: int(value) for key, value in row.items()} for row in figures("pytorch-h100-estimates.csv")]
-        launches = [Launch(str(index), row["grid"], row["block"], row["registers"], static_lds=row["shared"]) for index,
-                    row in enumerate(rows)]
+        launches = [Launch(str(index), row["grid"], row["block"], row["registers"], static_lds=row["shared"])
+                    for index, row in enumerate(rows)]
         kernels = self.json("profile", self.write("trace.json", profiles.cuda_trace(launches)))["kernels"]
         self.assertEqual(len(kernels), len(rows))
         for kernel in kernels:
@@ -213,6 +213,7 @@ class Binaries(ProfileCase):
     def test_a_cubin_adds_its_named_barriers(self):
         path = CASES / "nvidia" / "sm_90.cubin"
         compiled = max(self.json("inspect", path)["kernels"], key=lambda kernel: kernel["barriers"])
+        self.assertGreater(compiled["barriers"], 2)  # Fewer would not get below the cap of 32 blocks.
         self.write("trace.json", profiles.cuda_trace([Launch(compiled["name"], block=32, vgprs=compiled["vgprs"])]))
         self.assertEqual(self.json("profile trace.json")["kernels"][0]["blocks_per_cu"], 32)
         self.assert_has(self.json("profile trace.json --binaries", path)["kernels"][0], blocks_per_cu=64 // compiled["barriers"])

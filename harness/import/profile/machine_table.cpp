@@ -64,6 +64,9 @@ MachineTable read_machine_table(const std::string &path) {
   const Sheet::Column agent_type = sheet->column("Agent_Type");
   MachineTable table;
   while (sheet->next_row()) {
+    if (!agent_type && text_under(*sheet, {"gpu_arch", "gpu_soc"}).empty()) {
+      continue;
+    }
     if (!agent_type) {
       table.gpus.push_back(system_in(*sheet));
       table.may_hide_rocprofv3 = may_have_rocprofv3(*sheet);

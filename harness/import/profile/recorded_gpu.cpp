@@ -32,7 +32,10 @@ std::vector<RecordedGpu> candidates_for(long long id, std::vector<RecordedGpu> g
     const std::string &printed = gpu.target.empty() ? gpu.product : gpu.target;
     kinds.insert(architecture ? chip_of(gpu, *architecture).name : in_quotes(printed));
   }
-  kinds.erase("''");
+  // A lone GPU with no name is as good as no record.
+  if (kinds.erase("''") > 0 && !kinds.empty()) {
+    kinds.insert("one with no name");
+  }
   std::string problem =
       "does not name its GPU, and no agent_info.csv or sysinfo.csv beside it does";
   if (!kinds.empty()) {

@@ -20,37 +20,44 @@ std::string time_cell(const imports::LaunchTotals &totals) {
   return totals.timed_launches > 0 ? duration_text(totals.time_ns) : "";
 }
 
-/// Marks a figure that may be on either side of the likeliest one.
-std::string_view mark_for(int stated, analysis::CountBounds bounds, bool is_inverse) {
+/// "~" is for a figure that may be on either side of the likeliest one.
+std::string_view mark_for(int stated, analysis::CountBounds bounds, std::string_view if_ceiling) {
   if (bounds.is_exact()) {
     return "";
   }
-  if (stated < bounds.most) {
-    return "~";
-  }
-  return is_inverse ? ">=" : "<=";
+  return stated < bounds.most ? "~" : if_ceiling;
 }
 
-std::vector<std::string> occupancy_cells(const LaunchFinding &finding) {
+struct OccupancyCells {
+  std::string fill{};
+  std::string block;
+  std::string registers = "?";
+  std::string lds = "?";
+  std::string waves = "?";
+  std::string limiter{};
+};
+
+OccupancyCells occupancy_cells(const LaunchFinding &finding) {
   const analysis::Ceiling &ceiling = *finding.ceiling;
   if (!ceiling.prediction) {
-    return {if_known(finding.shape->block), "?", "?", "?", "", ""};
+    return {.block = if_known(finding.shape->block)};
   }
   const Kernel &kernel = ceiling.prediction->kernel;
   const Occupancy &occupancy = ceiling.prediction->occupancy;
   const std::string registers =
       kernel.agprs > 0 ? text("{}+{}", kernel.vgprs, kernel.agprs) : std::to_string(kernel.vgprs);
-  const bool hides_limiter = ceiling.lacks_registers() && !ceiling.blocks_per_cu.is_exact();
-  const auto mark = [&](bool is_inverse) {
-    return mark_for(occupancy.blocks_per_cu, ceiling.blocks_per_cu, is_inverse);
+  const std::string limiter = joined(limiter_names(occupancy, ceiling.prediction->vendor), "+");
+  const auto mark = [&](std::string_view if_ceiling) {
+    return mark_for(occupancy.blocks_per_cu, ceiling.blocks_per_cu, if_ceiling);
   };
   const std::optional<double> fill = finding.fill();
-  return {std::to_string(kernel.block),
-          ceiling.lacks_registers() ? "?" : registers,
-          std::to_string(kernel.lds_bytes),
-          text("{}{}", mark(false), occupancy.waves_per_cu()),
-          hides_limiter ? "?" : joined(limiter_names(occupancy, ceiling.prediction->vendor), "+"),
-          fill ? text("{}{:.{}f}", mark(true), *fill, *fill < 0.01 ? 4 : 2) : ""};
+  return {.fill = fill ? text("{}{:.{}f}", mark(">="), *fill, *fill < 0.01 ? 4 : 2) : "",
+          .block = std::to_string(kernel.block),
+          .registers = ceiling.lacks_registers() ? "?" : registers,
+          .lds = std::to_string(kernel.lds_bytes),
+          .waves = text("{}{}", mark("<="), occupancy.waves_per_cu()),
+          .limiter =
+              ceiling.lacks_registers() && !ceiling.blocks_per_cu.is_exact() ? "?" : limiter};
 }
 
 class Footnotes {
@@ -111,14 +118,14 @@ std::vector<std::string> launch_headings(Vendor vendor, bool is_name_first) {
           "launches",
           "device",
           "grid",
+          "fill",
+          "tail",
           "block",
           std::string{vgprs_axis->words(vendor).heading},
           std::string{lds_axis->words(vendor).heading},
           text("{}s", vocabulary_of(vendor).wave),
-          is_name_first ? "limiter" : "<limiter",
-          "fill",
-          "tail",
           "achieved",
+          "<limiter",
           "notes",
           "<kernel"};
 }
@@ -155,22 +162,17 @@ LaunchTable launch_table(const ProfileExplanation &explanation, std::size_t most
   for (const LaunchFinding &finding : shown) {
     const std::string name = short_kernel_name(finding.kernel->name, is_name_first ? 32 : 48);
     const bool has_one_device = explanation.profile->chips.size() == 1;
-    ++number;
-    std::vector<std::string> row{is_name_first ? text("{}. {}", number, name)
-                                               : std::to_string(number),
-                                 percent_text(finding.share),
-                                 time_cell(*finding.totals),
-                                 std::to_string(finding.totals->launches),
-                                 has_one_device ? "" : finding.chip->name,
-                                 if_known(finding.grid_blocks)};
-    std::ranges::move(occupancy_cells(finding), std::back_inserter(row));
+    const OccupancyCells cells = occupancy_cells(finding);
     const std::optional<double> loss = finding.last_round_loss();
     const std::optional<analysis::AchievedWaves> achieved = finding.achieved();
-    row.push_back(loss ? text("{:.0f}%", 100 * *loss) : "");
-    row.push_back(achieved ? text("{:.1f}", finding.per_cu(achieved->per_simd)) : "");
-    row.push_back(footnotes.marks_for(notes_and_doubts(finding)));
-    row.push_back(is_name_first ? "" : name);
-    table.add(std::move(row));
+    ++number;
+    table.add({is_name_first ? text("{}. {}", number, name) : std::to_string(number),
+               percent_text(finding.share), time_cell(*finding.totals),
+               std::to_string(finding.totals->launches), has_one_device ? "" : finding.chip->name,
+               if_known(finding.grid_blocks), cells.fill, loss ? text("{:.0f}%", 100 * *loss) : "",
+               cells.block, cells.registers, cells.lds, cells.waves,
+               achieved ? text("{:.1f}", finding.per_cu(achieved->per_simd)) : "", cells.limiter,
+               footnotes.marks_for(notes_and_doubts(finding)), is_name_first ? "" : name});
   }
   std::vector<std::string> lines{legend(explanation, shown)};
   std::ranges::copy(footnotes.lines(), std::back_inserter(lines));
