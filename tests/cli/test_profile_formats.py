@@ -146,6 +146,10 @@ class Formats(Case):
             file.truncate(33 << 30)
         self.refused("profile huge", "limit of 32 GiB")
 
+    def test_the_limit_on_shapes(self):
+        self.write("many.csv", "Kernel_Name,Workgroup_Size,Grid_Size\n" + "".join(f"k,1,{grid}\n" for grid in range(1, 500_002)))
+        self.refused("profile many.csv --target mi300x", "limit of 500000 distinct")
+
     def test_nothing_private_reaches_any_output(self):
         paths = [*self.write_every_format(LAUNCHES), self.write("rocm.json", profiles.rocm_trace(LAUNCHES, name=f"AMD {SECRET}")),
                  self.write(f"{SECRET}/{SECRET}.json", json.dumps(profiles.cuda_trace(LAUNCHES))[:-100])]

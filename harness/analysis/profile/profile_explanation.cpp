@@ -58,25 +58,33 @@ void add_findings(const std::vector<bool> &is_picked,
   }
 }
 
-void rank_by_share(ProfileExplanation &explanation) {
+void set_shares(ProfileExplanation &explanation) {
   const auto amount_of = [&](const imports::LaunchTotals &totals) {
     return static_cast<double>(explanation.has_times() ? totals.time_ns : totals.launches);
   };
   for (LaunchFinding &finding : explanation.findings) {
     finding.share = amount_of(*finding.totals) / amount_of(explanation.totals);
   }
+}
+
+void rank_by_share(ProfileExplanation &explanation) {
   std::ranges::sort(explanation.findings, [](const LaunchFinding &one, const LaunchFinding &other) {
     return std::tie(other.share, one.kernel->name, *one.shape, one.chip) <
            std::tie(one.share, other.kernel->name, *other.shape, other.chip);
   });
+  const bool has_counters = explanation.totals.counters.has_any();
+  for (std::size_t row = 0; has_counters && row < explanation.findings.size(); ++row) {
+    if (explanation.findings[row].is_above_ceiling()) {
+      explanation.rows_above_ceiling.push_back(row);
+    }
+  }
 }
 
 void add_up_shares(ProfileExplanation &explanation) {
   for (const BoundBy always : {BoundBy::grid, BoundBy::vgprs, BoundBy::lds, BoundBy::slots}) {
     explanation.bound_shares[always] = {};
   }
-  for (std::size_t row = 0; row < explanation.findings.size(); ++row) {
-    const LaunchFinding &finding = explanation.findings[row];
+  for (const LaunchFinding &finding : explanation.findings) {
     const BoundBy bound_by = finding.bound_by();
     BoundShare &bound = explanation.bound_shares[bound_by];
     bound.share += finding.share;
@@ -85,9 +93,6 @@ void add_up_shares(ProfileExplanation &explanation) {
     for (const Gap gap : finding.gaps()) {
       ++explanation.gap_shares[gap].rows;
       explanation.gap_shares[gap].share += finding.share;
-    }
-    if (finding.is_above_ceiling()) {
-      explanation.rows_above_ceiling.push_back(row);
     }
   }
   if (!explanation.has_times()) {
@@ -111,8 +116,9 @@ ProfileExplanation explain_profile(const imports::Profile &profile,
     compiled.emplace(*binaries, profile);
   }
   add_findings(picked_by(name_pattern, profile.names), compiled, explanation);
-  rank_by_share(explanation);
+  set_shares(explanation);
   add_up_shares(explanation);
+  rank_by_share(explanation);
   explanation.advice = advice_for(explanation.findings);
   return explanation;
 }

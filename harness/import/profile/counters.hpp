@@ -64,6 +64,7 @@ public:
   /// A derived counter's own value. Another's is per active cycle.
   [[nodiscard]] std::optional<Level> level(Counter counter) const;
   [[nodiscard]] bool has(Counter counter) const;
+  [[nodiscard]] bool has_any() const { return !m_tallies.empty(); }
 
   /// Whether the waves were counted in one pass, and the cycles in another.
   [[nodiscard]] bool spans_passes() const { return m_spans_passes; }

@@ -67,12 +67,42 @@ std::size_t GroupKeyHash::operator()(const GroupKey &key) const {
   return hash;
 }
 
-LaunchGroups::value_type &group_of(LaunchGroups &groups, const GroupKey &key) {
-  LaunchGroups::value_type &group = *groups.try_emplace(key).first;
-  if (groups.size() > max_launch_groups) {
+void LaunchGroups::grow() {
+  std::vector<Slot> slots(std::max<std::size_t>(64, 2 * m_slots.size()));
+  const std::size_t last = slots.size() - 1;
+  for (const Slot slot : m_slots) {
+    if (slot.number == 0) {
+      continue;
+    }
+    std::size_t place = slot.hash & last;
+    while (slots[place].number != 0) {
+      place = (place + 1) & last;
+    }
+    slots[place] = slot;
+  }
+  m_slots = std::move(slots);
+}
+
+LaunchGroups::Group &LaunchGroups::group_of(const GroupKey &key) {
+  if (2 * m_groups.size() >= m_slots.size()) {
+    grow();
+  }
+  // A product's high bits depend on all of its factors' bits.
+  const auto hash = static_cast<std::uint32_t>(GroupKeyHash{}(key) >> 32U);
+  const std::size_t last = m_slots.size() - 1;
+  std::size_t place = hash & last;
+  for (; m_slots[place].number != 0; place = (place + 1) & last) {
+    const Slot slot = m_slots[place];
+    if (slot.hash == hash && m_groups[slot.number - 1].first == key) {
+      return m_groups[slot.number - 1];
+    }
+  }
+  if (m_groups.size() == max_launch_groups) {
     throw InputError(text("the profile has more than the limit of {} distinct kernels and shapes",
                           max_launch_groups));
   }
+  Group &group = m_groups.emplace_back(key, LaunchTotals{});
+  m_slots[place] = {hash, static_cast<std::uint32_t>(m_groups.size())};
   return group;
 }
 

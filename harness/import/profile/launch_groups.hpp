@@ -3,6 +3,8 @@
 #include "import/profile/counters.hpp"
 #include "import/profile/launch_shape.hpp"
 
+#include <cstdint>
+#include <deque>
 #include <string>
 #include <unordered_map>
 
@@ -58,14 +60,47 @@ struct LaunchTotals {
 struct GroupKeyHash {
   std::size_t operator()(const GroupKey &key) const;
 };
-using LaunchGroups = std::unordered_map<GroupKey, LaunchTotals, GroupKeyHash>;
 
-/// Adds the group if it is new. Throws InputError past `max_launch_groups`.
-LaunchGroups::value_type &group_of(LaunchGroups &groups, const GroupKey &key);
+/// A hash table that keeps its groups side by side, in the order that they came. With many shapes,
+/// std::unordered_map spends more on following pointers than it takes to read the file.
+class LaunchGroups {
+public:
+  using Group = std::pair<const GroupKey, LaunchTotals>;
 
-inline LaunchTotals &totals_of(LaunchGroups &groups, const GroupKey &key) {
-  return group_of(groups, key).second;
-}
+  LaunchGroups() = default;
+  LaunchGroups(LaunchGroups &&) = default;
+  LaunchGroups &operator=(LaunchGroups &&) = default;
+
+  /// Adds the group if it is new. It never moves. Throws InputError past `max_launch_groups`.
+  Group &group_of(const GroupKey &key);
+  LaunchTotals &operator[](const GroupKey &key) { return group_of(key).second; }
+
+  /// Frees each group once it has been visited, so that a copy does not double the memory.
+  template <class Visit> void drain(Visit visit) {
+    m_slots = std::vector<Slot>{};
+    for (; !m_groups.empty(); m_groups.pop_front()) {
+      visit(m_groups.front().first, m_groups.front().second);
+    }
+  }
+
+  [[nodiscard]] auto begin() const { return m_groups.begin(); }
+  [[nodiscard]] auto end() const { return m_groups.end(); }
+  [[nodiscard]] auto begin() { return m_groups.begin(); }
+  [[nodiscard]] auto end() { return m_groups.end(); }
+  [[nodiscard]] std::size_t size() const { return m_groups.size(); }
+  [[nodiscard]] bool empty() const { return m_groups.empty(); }
+
+private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t number = 0; ///< Of a group, from 1. 0 in a free slot.
+  };
+
+  void grow();
+
+  std::deque<Group> m_groups;
+  std::vector<Slot> m_slots; ///< A power of two, and at most half full.
+};
 
 long long launches_in(const LaunchGroups &groups);
 

@@ -73,22 +73,18 @@ private:
       gpu = identify(id, recording, path);
     }
     std::vector<std::optional<int>> numbers(recording.names.size());
-    // Each group is moved, so that a profile of many shapes is not held twice.
-    m_profile.groups.reserve(std::max(m_profile.groups.size(), recording.groups.size()));
-    while (!recording.groups.empty()) {
-      const auto group = recording.groups.extract(recording.groups.begin());
-      const GroupKey &key = group.key();
+    recording.groups.drain([&](const GroupKey &key, const LaunchTotals &totals) {
       const std::optional<Gpu> &gpu = gpus.at(key.gpu);
       if (!gpu) {
-        continue;
+        return;
       }
       std::optional<int> &number = numbers[key.kernel];
       if (!number) {
         number = m_profile.names.number_of(recording.names[key.kernel].name,
                                            recording.names[key.kernel].symbol);
       }
-      add_group(*number, key.shape, group.mapped(), *gpu);
-    }
+      add_group(*number, key.shape, totals, *gpu);
+    });
   }
 
   std::size_t place_of(const Chip &chip) {
@@ -125,7 +121,7 @@ private:
     source.totals.add(totals);
     shape.halving = shape.vgprs ? gpu.halving : Halving::none;
     const GroupKey key{kernel, static_cast<long long>(source.chip), shape};
-    totals_of(m_profile.groups, key).add(totals);
+    m_profile.groups[key].add(totals);
   }
 
   std::optional<Chip> m_target;

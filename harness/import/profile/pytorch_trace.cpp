@@ -123,7 +123,7 @@ public:
           std::ranges::lower_bound(m_calls, kernel.correlation, {}, &Call::correlation);
       const bool has_call = call != m_calls.end() && call->correlation == kernel.correlation;
       const GroupKey key{kernel.name, kernel.gpu, has_call ? *call->shape : *kernel.own_shape};
-      totals_of(m_recording.groups, key).add_launch(kernel.duration_ns);
+      m_recording.groups[key].add_launch(kernel.duration_ns);
     }
     return std::move(m_recording);
   }
@@ -196,7 +196,7 @@ private:
     const int gpu = args.number_or("device", 0);
     LaunchShape shape = shape_in(args, GridUnit::blocks);
     if (shape.vgprs) {
-      totals_of(m_recording.groups, {name, gpu, shape}).add_launch(duration_of(event));
+      m_recording.groups[{name, gpu, shape}].add_launch(duration_of(event));
       return;
     }
     shape.grid_blocks.reset(); // It is the call's, and only the call says in which unit.
@@ -207,7 +207,7 @@ private:
 
   /// One copy for the many launches that have it.
   const LaunchShape *shared(const LaunchShape &shape) {
-    return &group_of(m_shapes, {.shape = shape}).first.shape;
+    return &m_shapes.group_of({.shape = shape}).first.shape;
   }
 
   Recording m_recording{.format = ProfileFormat::pytorch};

@@ -6,7 +6,7 @@
 namespace residency::imports {
 namespace {
 
-using Group = LaunchGroups::value_type;
+using Group = LaunchGroups::Group;
 using Launched =
     std::tuple<std::string_view, long long, std::optional<int>, std::optional<long long>>;
 using GroupsByLaunch = std::map<Launched, std::vector<const Group *>>;
@@ -67,7 +67,7 @@ void complete_from(const Recording &other_pass, Recording &recording) {
         key.shape.sgprs = other.sgprs;
       }
     }
-    totals_of(completed, key).add(totals);
+    completed[key].add(totals);
   }
   recording.groups = std::move(completed);
 }

@@ -22,13 +22,7 @@ public:
     ProcessRecords records;
     read_agents(records);
     read_symbols(records);
-    LaunchGroups launches = read_launches();
-    if (m_database->is_cut_off()) {
-      std::erase_if(launches, [&](const auto &group) {
-        return !records.symbols.contains(group.first.kernel);
-      });
-    }
-    add_launches(launches, records, m_file, recording);
+    add_launches(read_launches(records), records, m_file, recording);
   }
 
 private:
@@ -93,7 +87,7 @@ private:
     return {number(1), number(2), shape};
   }
 
-  LaunchGroups read_launches() {
+  LaunchGroups read_launches(const ProcessRecords &records) {
     // Both tables are walked in the order of their events, so that neither is held in memory.
     const std::map<long long, Counter> counters = read_counter_names();
     std::vector<long long> ids;
@@ -116,6 +110,10 @@ private:
 
     LaunchGroups groups;
     while (dispatches.next_row()) {
+      const GroupKey key = key_of(dispatches);
+      if (m_database->is_cut_off() && !records.symbols.contains(key.kernel)) {
+        continue; // Its name was past the cut.
+      }
       CounterReadings readings;
       const std::optional<long long> event = dispatches.number(0);
       for (; values && has_value && values->number(0) <= event; has_value = values->next_row()) {
@@ -125,7 +123,7 @@ private:
       }
       const std::optional<long long> duration_ns = duration_between(
           std::max(0LL, dispatches.number(3).value_or(0)), dispatches.number(4).value_or(0));
-      LaunchTotals &totals = totals_of(groups, key_of(dispatches));
+      LaunchTotals &totals = groups[key];
       totals.add_launch(duration_ns);
       totals.counters.add(readings, duration_ns);
     }

@@ -74,7 +74,7 @@ struct Process {
   }
 
   void add_traced(const JsonValue &dispatch) {
-    totals_of(traced, key_of(dispatch)).add_launch(duration_of(dispatch));
+    traced[key_of(dispatch)].add_launch(duration_of(dispatch));
   }
 
   void add_counted(const JsonValue &record) {
@@ -88,7 +88,7 @@ struct Process {
       }
     });
     const JsonValue dispatch = record.at("dispatch_data");
-    LaunchTotals &totals = totals_of(counted, key_of(dispatch));
+    LaunchTotals &totals = counted[key_of(dispatch)];
     totals.add_launch(duration_of(dispatch));
     totals.counters.add(readings, duration_of(dispatch));
   }

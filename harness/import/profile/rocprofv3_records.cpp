@@ -44,7 +44,7 @@ void add_launches(const LaunchGroups &by_handle, const ProcessRecords &process,
     if (const auto agent = process.agents.find(handles.gpu); agent != process.agents.end()) {
       key.gpu = agent->second.id.value_or(handles.gpu);
     }
-    totals_of(recording.groups, key).add(totals);
+    recording.groups[key].add(totals);
   }
   for (auto [handle, gpu] : process.agents) {
     gpu.id = gpu.id.value_or(handle);

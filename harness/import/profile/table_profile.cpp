@@ -62,7 +62,7 @@ private:
     m_gpu = m_table->gpu_number();
     m_duration_ns = m_table->duration_ns();
     const int kernel = m_recording->names.number_of(m_table->kernel_name());
-    m_totals = &totals_of(m_recording->groups, {kernel, m_gpu, shape});
+    m_totals = &m_recording->groups[{kernel, m_gpu, shape}];
     if (m_table->has_row_per_counter()) {
       m_dispatch = m_table->dispatch_number();
       m_process = m_table->process();
