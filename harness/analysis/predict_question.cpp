@@ -41,18 +41,6 @@ Budget budget_of(const Estimator &estimate, const PredictQuestion &question, con
            joined(limiter_names(best, vendor), " and ")));
 }
 
-DeviceTotal total_of(const PredictQuestion &question, const Kernel &kernel,
-                     const Occupancy &occupancy) {
-  const Chip &chip = question.chip;
-  const std::optional<int> queue_waves = waves_per_engine_per_queue(chip, kernel);
-  return {.on_these_streams =
-              on_device(chip, occupancy, {.kernel = kernel, .streams = question.streams}),
-          .on_every_queue =
-              on_device(chip, occupancy, {.kernel = kernel, .streams = chip.hardware_queues}),
-          .waves_per_engine_per_queue = queue_waves,
-          .queue_limit_is_unknown = queue_waves && !chip.engines};
-}
-
 std::vector<Prediction::Step> steps_of(const Estimator &estimate, const Kernel &kernel) {
   std::vector<Prediction::Step> steps;
   for (const Kernel &budget : ladder_of(estimate, kernel)) {
@@ -74,6 +62,15 @@ int most_first_blocks(const PredictQuestion &question, const std::optional<Devic
 }
 
 } // namespace
+
+DeviceTotal device_total(const Chip &chip, const Request &request, const Occupancy &occupancy) {
+  const std::optional<int> queue_waves = waves_per_engine_per_queue(chip, request.kernel);
+  return {.on_these_streams = on_device(chip, occupancy, request),
+          .on_every_queue = on_device(chip, occupancy,
+                                      {.kernel = request.kernel, .streams = chip.hardware_queues}),
+          .waves_per_engine_per_queue = queue_waves,
+          .queue_limit_is_unknown = queue_waves && !chip.engines};
+}
 
 PredictQuestion about(PredictQuestion question, const Request &request) {
   question.kernel = request.kernel;
@@ -122,7 +119,8 @@ PredictAnswer answer_to(const PredictQuestion &question) {
     answer.compiler_waves_per_simd = calculators::compiler_waves_per_simd(occupancy);
   }
   if (question.chip.cus != 0) {
-    answer.device = total_of(question, kernel, occupancy);
+    answer.device =
+        device_total(question.chip, {.kernel = kernel, .streams = question.streams}, occupancy);
   }
   if (question.beside) {
     if (!estimate->is_model()) {

@@ -50,6 +50,8 @@ struct DeviceTotal {
   bool queue_limit_is_unknown = false; ///< There is one, but the number of engines is not known.
 };
 
+DeviceTotal device_total(const Chip &chip, const Request &request, const Occupancy &occupancy);
+
 struct PredictAnswer {
   Architecture limits; ///< In the kernel's mode.
   std::optional<BlockSizes> block_sizes{};

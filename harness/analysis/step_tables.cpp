@@ -1,54 +1,55 @@
 #include "analysis/step_tables.hpp"
 
 #include "util/bisect.hpp"
-
-#include <algorithm>
+#include "util/rounding.hpp"
 
 namespace residency::analysis {
 namespace {
 
-int shown_bound(const Occupancy &occupancy, Resource resource) {
-  const int above_slots = occupancy.bound(Resource::waves).value_or(0) + 1;
-  return std::min(occupancy.bound(resource).value_or(above_slots), above_slots);
-}
-
-Steps steps_of(const Architecture &architecture, Kernel kernel, int Kernel::*amount, int most,
-               Resource resource) {
-  const auto answer_at = [&](int value) {
-    kernel.*amount = value;
-    const Occupancy occupancy = occupancy_of(architecture, kernel);
-    return std::pair{shown_bound(occupancy, resource), occupancy.blocks_per_cu_min};
-  };
-  Steps steps;
-  for (int first = 0; first <= most; first = steps.back().most + 1) {
-    const auto answer = answer_at(first);
-    const int last =
-        last_that_holds(first, most + 1, [&](int tried) { return answer_at(tried) == answer; });
-    steps.push_back({.most = last, .blocks = answer.first, .blocks_min = answer.second});
+template <class Item>
+int index_in(std::vector<Item> &items, std::map<Item, int> &indices, const Item &item) {
+  const auto [entry, is_new] = indices.try_emplace(item, static_cast<int>(items.size()));
+  if (is_new) {
+    items.push_back(item);
   }
-  return steps;
+  return entry->second;
 }
 
 } // namespace
 
-StepTables step_tables_of(const Architecture &architecture) {
-  const int most_lds = architecture.most_lds_bytes().value_or(0);
-  StepTables tables{
-      .lds = steps_of(architecture, {.block = 1}, &Kernel::lds_bytes, most_lds, Resource::lds)};
-  for (int first = 1; first <= architecture.threads_per_block; first += architecture.wave_size) {
-    const Kernel kernel{
-        .block = std::min(first + architecture.wave_size - 1, architecture.threads_per_block)};
-    const Occupancy occupancy = occupancy_of(architecture, kernel);
-    tables.sizes.push_back({.most_threads = kernel.block,
-                            .waves = occupancy.waves_per_block,
-                            .blocks_by_slots = shown_bound(occupancy, Resource::waves),
-                            .blocks_by_barriers = shown_bound(occupancy, Resource::barriers),
-                            .vgprs = steps_of(architecture, kernel, &Kernel::vgprs,
-                                              architecture.vgprs_per_wave, Resource::vgprs),
-                            .sgprs = steps_of(architecture, kernel, &Kernel::sgprs,
-                                              architecture.sgprs_per_wave, Resource::sgprs)});
+Variable Variable::of(const Axis &axis, int least, int most, int stride) {
+  const auto set = [&axis](Lookup &lookup, int value) {
+    lookup.request = axis.with(lookup.request, value);
+  };
+  return {axis.key, least, most, set, stride};
+}
+
+// NOLINTBEGIN(misc-no-recursion): once for each variable.
+int StepTables::add(std::span<const Variable> variables, const Answer &answer, Lookup lookup) {
+  const Variable &variable = variables.front();
+  StepTable table{variable.key, variables.size() > 1};
+  const auto entry_at = [&](int value) {
+    variable.set(lookup, value);
+    return table.has_subtables ? add(variables.subspan(1), answer, lookup) : answer(lookup);
+  };
+  for (int first = variable.least; first <= variable.most; first = table.ends.back() + 1) {
+    const int entry = entry_at(first);
+    const int end = variable.stride != 0
+                        ? std::min(round_up(first, variable.stride), variable.most)
+                        : last_that_holds(first, variable.most + 1,
+                                          [&](int value) { return entry_at(value) == entry; });
+    if (table.entries.empty() || table.entries.back() != entry) {
+      table.entries.push_back(entry);
+      table.ends.push_back(end);
+    }
+    table.ends.back() = end;
   }
-  return tables;
+  return index_in(m_tables, m_table_indices, table);
+}
+// NOLINTEND(misc-no-recursion)
+
+int StepTables::number_of(const std::string &words) {
+  return index_in(m_texts, m_text_indices, words);
 }
 
 } // namespace residency::analysis

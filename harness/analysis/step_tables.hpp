@@ -1,37 +1,66 @@
 #pragma once
 
-#include "model/occupancy.hpp"
+#include "hardware/axes.hpp"
 
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace residency::analysis {
 
-/// The model's answers for a range of amounts of one resource.
-struct StepRow {
-  int most = 0; ///< The largest amount that the row covers.
-  int blocks =
-      0; ///< That the resource allows. Any bound above that of the slots counts as one more.
-  int blocks_min = 0;
+/// All that an entry of a table can depend on.
+struct Lookup {
+  Request request{};
+  int allocated_vgprs = 0;
+  int blocks_per_cu = 0;
 };
 
-using Steps = std::vector<StepRow>;
+/// One input of a table. Its last row also covers all that is above `most`.
+struct Variable {
+  std::string_view key;
+  int least = 0;
+  int most = 0;
+  std::function<void(Lookup &, int)> set;
 
-/// Every answer of the model for one record, so that a page needs no arithmetic to give them.
-struct StepTables {
-  struct BlockSize {
-    int most_threads = 0;
-    int waves = 0;
-    int blocks_by_slots = 0;
-    int blocks_by_barriers = 0;
-    Steps vgprs;
-    Steps sgprs;
-  };
+  /// If not 0, entries change only after multiples of this. Otherwise each entry must cover one
+  /// unbroken range, since the ends are found by search.
+  int stride = 0;
 
-  Steps lds;
-  std::vector<BlockSize> sizes;
+  static Variable of(const Axis &axis, int least, int most, int stride = 0);
 };
 
-/// `architecture` is in the kernel's mode.
-StepTables step_tables_of(const Architecture &architecture);
+/// A function of one variable, whose entries are numbers or the indices of further tables.
+struct StepTable {
+  std::string_view variable;
+  bool has_subtables = false;
+  std::vector<int> ends{}; ///< The largest value that each entry covers.
+  std::vector<int> entries{};
+
+  auto operator<=>(const StepTable &) const = default;
+};
+
+/// Writes any of the model's answers out as tables, so that a page needs no arithmetic to give
+/// them. Equal tables are kept once, which is what keeps them small.
+class StepTables {
+public:
+  using Answer = std::function<int(const Lookup &)>;
+
+  /// Returns the index of the table over the first variable.
+  int add(std::span<const Variable> variables, const Answer &answer, Lookup lookup = {});
+
+  /// The number that stands for these words in an entry.
+  int number_of(const std::string &words);
+
+  [[nodiscard]] const std::vector<StepTable> &tables() const { return m_tables; }
+  [[nodiscard]] const std::vector<std::string> &texts() const { return m_texts; }
+
+private:
+  std::vector<StepTable> m_tables;
+  std::map<StepTable, int> m_table_indices;
+  std::vector<std::string> m_texts;
+  std::map<std::string, int> m_text_indices;
+};
 
 } // namespace residency::analysis

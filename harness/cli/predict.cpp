@@ -92,7 +92,7 @@ void declare(Command &command, Options &options) {
   command.exclude("--blocks-per-cu", budgeted);
   command.exclude("--output", {"--calculator", "--waves-per-simd", "--blocks-per-cu", "--limits",
                                "--beside", "--like", "--csv"});
-  command.exclude("--output", options_of({AxisKind::setting}));
+  command.exclude("--output", {option_of(*scratch_axis)});
 }
 
 std::vector<Request> requests_of(const Options &options, const Architecture &record) {
@@ -122,7 +122,11 @@ void write_page(const Options &options, const std::optional<Chip> &chip, const C
     throw InputError("the calculator page opens with one kernel, so -o takes no list of values");
   }
   OutputPlan{{options.architecture.path}}.add_named(page);
-  write_output(page, calculator_page(report::PageWriter::predict, chip, requests.front().kernel));
+  report::CalculatorStart start{chip, requests.front()};
+  if (options.has_block_range) {
+    start.block_range = {options.question.least_block, options.question.most_block};
+  }
+  write_output(page, calculator_page(report::PageWriter::predict, start));
   report_written({page}, command);
 }
 

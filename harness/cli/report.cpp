@@ -23,7 +23,8 @@ Exit run_report(Command &command) {
 
   require_known_form(places);
   const std::optional<Chip> constants = architecture.read();
-  const std::vector<NamedResult> results = read_results(inputs);
+  const std::vector<NamedResult> results =
+      without_own_copies(each_file_once(read_results(inputs)), places);
   if (places.output.empty() && places.svg_folder.empty() && places.waves_csv.empty()) {
     const std::string markdown = report::report_markdown(results, constants);
     print(command.wants_json() ? indented_json({{"markdown", markdown}}) : markdown);

@@ -73,7 +73,7 @@ Exit run_validate(Command &command) {
   command.parse();
 
   const std::optional<Chip> constants = architecture.read();
-  const std::vector<NamedResult> results = read_results(inputs);
+  const std::vector<NamedResult> results = each_file_once(read_results(inputs));
   if (template_path) {
     write_template(*template_path, analysis::predictions_template(results), command);
     return Exit::done;

@@ -144,11 +144,15 @@ std::vector<std::string> doubts_about(const Architecture &architecture, const Ke
   for (const Axis *setting : setting_axes) {
     if (setting->is_set_in(request) &&
         blocks_of(request) != blocks_of(setting->unset_in(request))) {
-      notes.push_back(text("the rule for --{} is the vendor's own, and has not been measured",
-                           setting->amd.heading));
+      notes.push_back(doubt_about(*setting));
     }
   }
   return notes;
+}
+
+std::string doubt_about(const Axis &setting) {
+  return text("the rule for --{} is the vendor's own, and has not been measured",
+              setting.amd.heading);
 }
 
 } // namespace residency::inline model

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hardware/architecture.hpp"
+#include "hardware/axes.hpp"
 #include "model/arithmetic.hpp"
 #include "util/rounding.hpp"
 
@@ -106,5 +107,8 @@ std::string why_unlaunchable(const Architecture &architecture, const Kernel &ker
 
 /// The notes of the uncertain constants that would change this answer.
 std::vector<std::string> doubts_about(const Architecture &architecture, const Kernel &kernel);
+
+/// The note for a setting that changes an answer.
+std::string doubt_about(const Axis &setting);
 
 } // namespace residency::inline model

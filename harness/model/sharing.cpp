@@ -133,15 +133,9 @@ int barriers_of(const Architecture &architecture, const Kernel &kernel) {
 }
 
 Limit pool_of(const Architecture &architecture, const Kernel &kernel) {
-  if (kernel.carveout_percent == no_carveout || !architecture.lds_per_cu) {
-    return architecture.lds_per_cu;
-  }
-  const int preferred =
-      static_cast<int>(1LL * *architecture.lds_per_cu * kernel.carveout_percent / 100);
-  const auto found =
-      std::ranges::lower_bound(architecture.smaller_carveouts,
-                               std::max(preferred, allocate(architecture, kernel).lds_bytes));
-  return found == architecture.smaller_carveouts.end() ? architecture.lds_per_cu : *found;
+  const int bytes =
+      lds_pool_bytes(UnitLimits{architecture}, architecture.smaller_carveouts, kernel);
+  return bytes == unlimited ? std::nullopt : Limit{bytes};
 }
 
 /// An SM keeps the first kernel's carve-out for as long as that is resident.
@@ -170,9 +164,7 @@ int fewest_blocks(const Architecture &architecture, const Resident &first,
   const int simds = architecture.simds_per_cu;
   const Occupancy alone = occupancy_of(architecture, first.kernel);
   const bool is_even = alone.waves_per_block % simds == 0 && first.departed_waves % simds == 0;
-  const bool is_pooled = architecture.placement ? architecture.placement != Placement::varies
-                                                : architecture.vendor == Vendor::nvidia;
-  if (is_even || is_pooled) {
+  if (is_even || UnitLimits{architecture}.placement != Placement::varies) {
     return placement_floor(architecture, second);
   }
   const int most_waves = std::min(first.blocks * divide_up(alone.waves_per_block, simds),
@@ -238,7 +230,11 @@ std::vector<std::string> doubts_beside(const Architecture &architecture, const R
                                        const Kernel &second) {
   std::vector<std::string> notes = doubts_about(architecture, second);
   notes.emplace_back("the rule for two kernels has not been measured");
-  static_cast<void>(first);
+  if (!architecture.smaller_carveouts.empty() && first.kernel.carveout_percent == no_carveout) {
+    notes.emplace_back(
+        "this assumes that the first kernel has the largest carve-out, which the driver "
+        "need not give it. Ask for that with --carveout 100");
+  }
   return notes;
 }
 

@@ -3,13 +3,15 @@
 #include "report/text/places_output.hpp"
 #include "report/text/results_csv.hpp"
 #include "report/web/result_report.hpp"
+#include "report/web/site.hpp"
+#include "report/web/site_record.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/output_plan.hpp"
 #include "util/text.hpp"
 
 #include <filesystem>
-#include <istream>
+#include <set>
 
 namespace residency::report {
 namespace {
@@ -47,13 +49,6 @@ std::string link_to(const std::string &svg_folder, const std::string &output) {
   return fs::relative(svg_folder, fs::absolute(output).parent_path());
 }
 
-bool is_by_report(const std::string &path) {
-  constexpr std::size_t enough_bytes = 1024;
-  std::string start(enough_bytes, '\0');
-  open_text(path)->read(start.data(), std::ssize(start));
-  return is_report_page(start) || is_figure_file(start);
-}
-
 std::vector<const Result *> results_of(const std::vector<NamedResult> &named) {
   std::vector<const Result *> results(named.size());
   std::ranges::transform(named, results.begin(),
@@ -77,9 +72,27 @@ void require_records(const std::vector<const Result *> &results) {
 
 void require_known_form(const ReportPlaces &places) { form_of(places.output); }
 
+std::vector<NamedResult> without_own_copies(std::vector<NamedResult> named,
+                                            const ReportPlaces &places) {
+  if (form_of(places.output) != Form::site) {
+    return named;
+  }
+  std::set<std::string> copies;
+  for (const fs::path &path : files_of_last_build(places.output)) {
+    copies.insert(destination_of(path));
+  }
+  const auto is_copy = [&](const NamedResult &each) {
+    return copies.contains(destination_of(each.path));
+  };
+  if (!std::ranges::all_of(named, is_copy)) {
+    std::erase_if(named, is_copy);
+  }
+  return named;
+}
+
 std::string report_markdown(const std::vector<NamedResult> &named,
                             const std::optional<Chip> &constants) {
-  return result_report(results_of(named), constants).markdown("");
+  return result_report(analysis::results_by_device(results_of(named), constants)).markdown("");
 }
 
 std::vector<std::string> write_report(const std::vector<NamedResult> &named,
@@ -92,7 +105,12 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
   const std::vector<const Result *> results = results_of(named);
   const bool is_one_page = !output.empty() && (form == Form::markdown || form == Form::html);
   const bool needs_document = !svg_folder.empty() || is_one_page;
-  const Document document = needs_document ? result_report(results, constants) : Document{""};
+  const std::vector<analysis::DeviceResults> devices =
+      needs_document || form == Form::site ? analysis::results_by_device(results, constants)
+                                           : std::vector<analysis::DeviceResults>{};
+  const Document document = needs_document ? result_report(devices) : Document{""};
+  std::vector<fs::path> last_build =
+      form == Form::site ? files_of_last_build(output) : std::vector<fs::path>{};
 
   std::ranges::transform(named, std::back_inserter(other_inputs), &NamedResult::path);
   // Every file is checked before any is written.
@@ -100,9 +118,15 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
   std::vector<std::pair<std::string, std::string>> files;
   const auto add_to_folder = [&](const fs::path &folder, const std::string &name,
                                  std::string contents) {
-    fs::create_directories(folder);
-    plan.add_implied(folder / name, "report", is_by_report);
-    files.emplace_back(folder / name, std::move(contents));
+    const fs::path path = folder / name;
+    const bool is_unchanged = std::erase(last_build, path) != 0;
+    fs::create_directories(path.parent_path());
+    plan.add_implied(path, "report", [&](const std::string &existing) {
+      return is_unchanged || is_by_report(existing) ||
+             (fs::file_size(existing) == contents.size() &&
+              read_bytes(existing, contents.size()) == contents);
+    });
+    files.emplace_back(path, std::move(contents));
   };
   const auto add_output = [&](std::string contents) {
     plan.add_named(output);
@@ -114,7 +138,7 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
     }
   }
   if (form == Form::site) {
-    for (auto &[name, page] : site_pages(results, constants)) {
+    for (auto &[name, page] : site_files(devices, constants)) {
       add_to_folder(output, name, std::move(page));
     }
   } else if (form == Form::html) {
@@ -135,6 +159,13 @@ std::vector<std::string> write_report(const std::vector<NamedResult> &named,
   for (const auto &[path, contents] : files) {
     write_output(path, contents);
     written.push_back(path);
+  }
+  // What is left of the last build is stale, unless it is an input.
+  for (const fs::path &stale : last_build) {
+    if (std::ranges::none_of(
+            named, [&](const NamedResult &each) { return is_same_file(each.path, stale); })) {
+      fs::remove(stale);
+    }
   }
   if (!places.waves_csv.empty()) {
     write_output(places.waves_csv, [&](const Sink &sink) { write_waves_csv(results, sink); });

@@ -15,8 +15,14 @@ struct ReportPlaces {
 /// Throws InputError if the output is of no kind that can be written.
 void require_known_form(const ReportPlaces &places);
 
-/// Writes a report, and returns its files. It throws InputError, having written nothing, if one
-/// would replace a result, one of `other_inputs`, or a file that is not a report's own.
+/// A site inside a folder of results has copies of them, which must not count again when it is
+/// rebuilt.
+std::vector<NamedResult> without_own_copies(std::vector<NamedResult> named,
+                                            const ReportPlaces &places);
+
+/// Writes a report, and returns its files. A site loses those of its last build that it no longer
+/// has. It throws InputError, having written nothing, if one would replace a result, one of
+/// `other_inputs`, or a file that is not a report's own.
 std::vector<std::string> write_report(const std::vector<NamedResult> &named,
                                       const std::optional<Chip> &constants,
                                       const ReportPlaces &places,

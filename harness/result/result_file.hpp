@@ -52,4 +52,7 @@ Holdings read_holdings(const std::vector<std::string> &inputs);
 /// As read_holdings, but throws InputError for a file that is no result or a folder that has none.
 std::vector<NamedResult> read_results(const std::vector<std::string> &inputs);
 
+/// Leaves out the later copies of a file that was named twice, or also through its folder.
+std::vector<NamedResult> each_file_once(std::vector<NamedResult> results);
+
 } // namespace residency::inline result

@@ -5,6 +5,7 @@
 #include "util/text.hpp"
 
 #include <filesystem>
+#include <set>
 
 namespace residency::inline result {
 namespace {
@@ -85,6 +86,14 @@ std::vector<NamedResult> read_results(const std::vector<std::string> &inputs) {
         text("{} holds no result files", printable(inputs[empty - has_result.begin()])));
   }
   return holdings_of(std::move(files)).results;
+}
+
+std::vector<NamedResult> each_file_once(std::vector<NamedResult> results) {
+  std::set<std::string> seen;
+  std::erase_if(results, [&](const NamedResult &named) {
+    return !seen.insert(destination_of(named.path)).second;
+  });
+  return results;
 }
 
 } // namespace residency::inline result

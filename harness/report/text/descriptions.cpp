@@ -27,12 +27,11 @@ std::string headline(const Result &result) {
   return text("{}, measured with {}", what, result.software.runtime);
 }
 
-std::string refusals_sentence(const Result &result) {
-  const std::ptrdiff_t refused = refused_by_runtime(result);
+std::string refusals_sentence(long long refused, long long points) {
   return refused == 0 ? ""
                       : text("{} of the {} never launched, because the runtime refused. A "
                              "prediction of no blocks is exact there.\n",
-                             refused, counted(std::ssize(result.points), "point"));
+                             refused, counted(points, "point"));
 }
 
 std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result) {
@@ -86,6 +85,17 @@ std::string kernel_as_typed(const Beside &beside, Vendor vendor) {
     parts.push_back(text("{}={}", departed_key, beside.departed_waves));
   }
   return joined(parts, ",");
+}
+
+std::string_view meaning_of(Mark mark) {
+  constexpr auto meanings = std::to_array<std::string_view>(
+      {"some blocks were counted in part", "the count varied between launches",
+       "some units held nothing", "some streams held nothing",
+       "a mean, since the waves' places are not known",
+       "its count of blocks is more than fits, so the waves are used", "waves were preempted",
+       "the trace lost events"});
+  static_assert(meanings.size() == names_of(Mark{}).size());
+  return meanings.at(static_cast<std::size_t>(mark));
 }
 
 std::string mode_text(Mode mode) {

@@ -14,10 +14,16 @@ std::string device_text(const DeviceIdentity &device);
 std::string headline(const Result &result);
 
 /// Says how many points the runtime refused. Empty if none.
-std::string refusals_sentence(const Result &result);
+std::string refusals_sentence(long long refused, long long points);
+inline std::string refusals_sentence(const Result &result) {
+  return refusals_sentence(refused_by_runtime(result), std::ssize(result.points));
+}
 
 /// What was measured, how and with what. Parts that are not known are left out.
 std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result);
+
+/// A mark in words that need no glossary.
+std::string_view meaning_of(Mark mark);
 
 /// "wave64 CU", or nothing for the default.
 std::string mode_text(Mode mode);

@@ -55,22 +55,12 @@ std::string device_text(const analysis::PredictQuestion &question,
                         const analysis::DeviceTotal &total, long long waves_per_block) {
   const Chip &chip = question.chip;
   const DeviceOccupancy &whole = total.on_these_streams;
-  std::string lines =
+  const std::string lines =
       text("Whole device, on {}: {} blocks, {} {}s.\n", counted(question.streams, "stream"),
            span_text(whole.blocks_min, whole.blocks),
            span_text(whole.blocks_min * waves_per_block, whole.blocks * waves_per_block),
            vocabulary_of(chip.architecture.vendor).wave);
-  if (whole.queue_limited) {
-    lines += text("A queue runs at most {} waves per engine. {} streams reach {} waves.\n",
-                  total.waves_per_engine_per_queue.value_or(0), chip.hardware_queues,
-                  total.on_every_queue.blocks * waves_per_block);
-  } else if (total.queue_limit_is_unknown) {
-    lines += "Its number of engines is not known, so that leaves out the queue limit.\n";
-  }
-  if (whole.stalled) {
-    lines += "A full engine stalls its die, which leaves the other engines short.\n";
-  }
-  return lines;
+  return lines + device_remarks(chip, total, waves_per_block);
 }
 
 std::string ladder_text(const std::vector<analysis::Prediction::Step> &ladder, Vendor vendor) {
@@ -128,6 +118,23 @@ Json ladder_json(const std::vector<analysis::Prediction::Step> &ladder) {
 }
 
 } // namespace
+
+std::string device_remarks(const Chip &chip, const analysis::DeviceTotal &total,
+                           long long waves_per_block) {
+  const DeviceOccupancy &whole = total.on_these_streams;
+  std::string lines;
+  if (whole.queue_limited) {
+    lines += text("A queue runs at most {} waves per engine. {} streams reach {} waves.\n",
+                  total.waves_per_engine_per_queue.value_or(0), chip.hardware_queues,
+                  total.on_every_queue.blocks * waves_per_block);
+  } else if (total.queue_limit_is_unknown) {
+    lines += "Its number of engines is not known, so that leaves out the queue limit.\n";
+  }
+  if (whole.stalled) {
+    lines += "A full engine stalls its die, which leaves the other engines short.\n";
+  }
+  return lines;
+}
 
 std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits) {
   const Vocabulary words = vocabulary_of(limits.vendor);

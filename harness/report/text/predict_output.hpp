@@ -7,6 +7,10 @@
 
 namespace residency::report {
 
+/// What holds a device below the sum of its CUs, as lines. Empty if nothing does.
+std::string device_remarks(const Chip &chip, const analysis::DeviceTotal &total,
+                           long long waves_per_block);
+
 /// What a unit of the GPU has, and whose rule is applied. A blank line follows.
 std::string heading_text(const analysis::PredictQuestion &question, const Architecture &limits);
 

@@ -20,6 +20,11 @@ void Table::add(std::vector<std::string> row) {
   m_rows.push_back(std::move(row));
 }
 
+void Table::add_linked(std::vector<std::string> row, std::string file_name) {
+  m_links_by_row.emplace(m_rows.size(), std::move(file_name));
+  add(std::move(row));
+}
+
 std::vector<std::size_t> Table::filled_columns() const {
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < m_headings.size(); ++column) {
@@ -78,17 +83,21 @@ std::string Table::markdown() const {
 std::string Table::html() const {
   const std::vector<std::size_t> columns = filled_columns();
   std::string result = R"(<div class="scroll"><table>)";
-  const auto add_line = [&](const std::vector<std::string> &row, std::string_view tag) {
+  const auto add_line = [&](const std::vector<std::string> &row, std::string_view tag,
+                            std::string link) {
     result += "<tr>";
     for (const std::size_t column : columns) {
+      const std::string words = html_text(row[column]);
       result += text("<{0}{1}>{2}</{0}>", tag, m_aligns_left[column] ? R"( class="l")" : "",
-                     html_text(row[column]));
+                     link.empty() ? words : text("<a href=\"{}\">{}</a>", link, words));
+      link.clear();
     }
     result += "</tr>\n";
   };
-  add_line(m_headings, "th");
-  for (const auto &row : m_rows) {
-    add_line(row, "td");
+  add_line(m_headings, "th", "");
+  for (std::size_t row = 0; row < m_rows.size(); ++row) {
+    const auto link = m_links_by_row.find(row);
+    add_line(m_rows[row], "td", link == m_links_by_row.end() ? "" : link->second);
   }
   return result + "</table></div>\n";
 }

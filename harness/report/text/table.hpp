@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ public:
   explicit Table(const std::vector<std::string> &headings);
 
   void add(std::vector<std::string> row);
+
+  /// In HTML, the first cell links to this file, whose name is safe as it is.
+  void add_linked(std::vector<std::string> row, std::string file_name);
   [[nodiscard]] bool empty() const { return m_rows.empty(); }
 
   /// For a terminal. Columns with nothing in them are left out.
@@ -25,6 +29,7 @@ private:
   std::vector<std::string> m_headings;
   std::vector<bool> m_aligns_left;
   std::vector<std::vector<std::string>> m_rows;
+  std::map<std::size_t, std::string> m_links_by_row;
 };
 
 /// Nothing for 0, so that a column of them is left out.

@@ -8,9 +8,9 @@
 namespace residency::report {
 namespace {
 
-constexpr int cell_size = 22;
-constexpr int label_width = 68;
-constexpr int cells_per_row = 18;
+constexpr int cell_size = 24;
+constexpr int label_width = 88;
+constexpr int cells_per_row = 13;
 
 /// A device whose CUs differ shows most, and then one that is full.
 const Point *point_to_map(const Result &result, std::size_t cus) {
@@ -35,7 +35,7 @@ const Point *point_to_map(const Result &result, std::size_t cus) {
 
 } // namespace
 
-std::optional<Figure> chip_map(const Subject &subject, std::string name) {
+std::optional<Figure> chip_map(const analysis::JudgedResult &subject, std::string name) {
   const DeviceIdentity &device = subject.result->device;
   const std::size_t cus = cus_in_topology(device);
   const Point *point = point_to_map(*subject.result, cus);
@@ -45,7 +45,8 @@ std::optional<Figure> chip_map(const Subject &subject, std::string name) {
   const Locations &locations = *point->locations();
   const std::string_view unit = name_of(device.unit);
   const bool has_dies = device.topology.front().die != device.topology.back().die;
-  std::string caption = text("{}: {}", subject.label, request_text(point->request, device.vendor));
+  std::string caption =
+      text("{}: {}", label_of(*subject.result), request_text(point->request, device.vendor));
   if (const std::optional<int> grid = fixed_grid(subject.result->settings, point->request)) {
     caption += text(", a grid of {}", counted(*grid, "block"));
   }
@@ -56,8 +57,8 @@ std::optional<Figure> chip_map(const Subject &subject, std::string name) {
     figure.height += std::exchange(last_die, engine.die) != engine.die ? 8 : 0;
     const std::string label =
         has_dies ? text("die {} SE {}", engine.die, engine.engine) : text("SE {}", engine.engine);
-    figure.add_text(8, figure.height + 14, device.topology.size() == 1 ? text("{}s", unit) : label,
-                    "faint small");
+    figure.add_text(8, figure.height + 16, device.topology.size() == 1 ? text("{}s", unit) : label,
+                    "faint");
     for (int place = 0; std::cmp_less(place, engine.cus.size()); ++place, ++index) {
       figure.height += place > 0 && place % cells_per_row == 0 ? cell_size : 0;
       const int blocks = locations.blocks_by_cu.size() == cus ? locations.blocks_by_cu[index]
@@ -68,8 +69,8 @@ std::optional<Figure> chip_map(const Subject &subject, std::string name) {
                "opacity=\"0.35\"><title>{4} {5}</title></rect>\n",
                blocks == locations.blocks_per_cu.max() ? "c0" : "c1", x, figure.height,
                cell_size - 2, unit, engine.cus[place]);
-      figure.add_text(x + ((cell_size - 2) / 2.0), figure.height + 14, std::to_string(blocks),
-                      "small", "middle");
+      figure.add_text(x + ((cell_size - 2) / 2.0), figure.height + 16, std::to_string(blocks), "",
+                      "middle");
     }
     figure.height += cell_size;
   }

@@ -1,13 +1,13 @@
 #include "report/web/result_report.hpp"
 
-#include "analysis/validation.hpp"
 #include "report/text/descriptions.hpp"
 #include "report/text/order_output.hpp"
 #include "report/text/score_tables.hpp"
-#include "report/text/trace_text.hpp"
-#include "report/web/calculator_page.hpp"
+
+#include "report/web/constants_table.hpp"
 #include "report/web/plots.hpp"
-#include "util/escape.hpp"
+#include "report/web/point_lookup.hpp"
+#include "report/web/score_sections.hpp"
 #include "util/text.hpp"
 
 #include <set>
@@ -15,199 +15,256 @@
 namespace residency::report {
 namespace {
 
-using Results = std::vector<const Result *>;
+using analysis::DeviceResults;
+using analysis::JudgedResult;
+using Devices = std::span<const DeviceResults>;
 
-bool any_simulated(const Results &results) {
-  return std::ranges::count(results, Origin::simulated, &Result::origin) > 0;
-}
-
-std::vector<Subject> subjects_of(const Results &results, const std::optional<Chip> &constants) {
-  std::vector<Subject> subjects;
-  for (const Result *result : results) {
-    std::string label = text("{}{}", result->device.name,
-                             result->origin == Origin::simulated ? " (simulated)" : "");
-    if (std::ranges::count_if(results, [&](const Result *other) {
-          return other->device.name == result->device.name;
-        }) > 1) {
-      label = text("{}. {}{}{}", subjects.size() + 1, label, result->suite.empty() ? "" : ", ",
-                   result->suite);
-    }
-    subjects.push_back({result, analysis::Judge{*result, constants}, std::move(label)});
+std::string title_of(Devices devices) {
+  constexpr std::size_t most_named = 3;
+  std::set<std::string> names;
+  for (const DeviceResults &device : devices) {
+    names.insert(device.device().name);
   }
-  return subjects;
+  return names.size() > most_named ? text("Residency on {} devices", names.size())
+                                   : "Residency on " + joined(names);
 }
 
-void add_timelines(Document &document, std::span<const Subject> subjects) {
-  std::vector<Figure> figures;
-  for (const Subject &subject : subjects) {
-    for (const Point &point : subject.result->points) {
-      std::string name = figures.empty() ? "timeline" : text("timeline-{}", figures.size() + 1);
-      if (auto figure =
-              point.trace() != nullptr ? timeline(subject, point, std::move(name)) : std::nullopt) {
-        figures.push_back(*std::move(figure));
+std::string unit_sentence(const DeviceIdentity &device) {
+  const Vocabulary words = vocabulary_of(device.vendor);
+  constexpr auto units = std::to_array<std::string_view>(
+      {"compute unit (CU)", "workgroup processor (WGP), which is two compute units",
+       "streaming multiprocessor (SM)"});
+  return text("A block of threads must fit in one {}. Its threads run as {}s of {}, each in a slot "
+              "of a {}, which also holds its registers.",
+              units.at(static_cast<std::size_t>(device.unit)), words.wave, device.wave_size,
+              words.simd);
+}
+
+void add_opening(Document &document, Devices devices) {
+  if (std::ranges::any_of(devices, &DeviceResults::is_simulated)) {
+    document.warning(no_evidence);
+  }
+  std::set<std::string> headlines;
+  for (const DeviceResults &device : devices) {
+    if (const long long pending = device.pending_points(); pending > 0) {
+      document.warning(text("The run on {} is unfinished: {} not measured.", device.device().name,
+                            pending == 1 ? "1 point was" : text("{} points were", pending)));
+    }
+    for (const JudgedResult &run : device.runs) {
+      // The credits of many traces differ only in their ends, and are all given below.
+      const bool is_one_of_many = run.result->origin == Origin::imported && device.runs.size() > 1;
+      const std::string line =
+          is_one_of_many ? device_text(device.device()) + ", imported from the sources below"
+                         : headline(*run.result);
+      if (headlines.insert(line).second) {
+        document.paragraph(with_links(line));
       }
     }
   }
-  if (!figures.empty()) {
-    document.heading("Timelines");
-    document.paragraph(
-        "Time is cut into intervals, and each shows the most that were resident in it.");
-    document.figures(figures);
-  }
 }
 
-void add_sharing(Document &document, std::span<const Subject> subjects) {
-  std::vector<Figure> figures;
-  for (const Subject &subject : subjects) {
-    const std::string name = figures.empty() ? "beside" : text("beside-{}", figures.size() + 1);
-    std::ranges::move(sharing_plots(subject, name), std::back_inserter(figures));
+/// The sections of one device, at a level that depends on whether it has the page to itself.
+class DeviceSections {
+public:
+  DeviceSections(Document &document, const DeviceResults &device, bool is_alone)
+      : m_document(&document), m_device(&device), m_is_alone(is_alone) {}
+
+  void add_sheet() {
+    const DeviceIdentity &identity = m_device->device();
+    const analysis::DataSheet sheet = data_sheet_of(*m_device);
+    if (!sheet.constants.empty()) {
+      heading("Constants", "Constants");
+      m_document->paragraph(unit_sentence(identity) +
+                            " A value that was not tested here is the model's, from the vendor's "
+                            "compiler and drivers.");
+      m_document->table(constants_table(sheet, identity, m_device->is_simulated()));
+    }
+    heading("Disagreements: where calculators are wrong", "Disagreements");
+    if (!sheet.runtime_contradictions.empty()) {
+      m_document->list(sheet.runtime_contradictions);
+    }
+    add_disagreements(*m_document, *m_device);
   }
-  if (!figures.empty()) {
-    document.heading("Two kernels");
-    document.paragraph("The first kernel holds its place, and the second fills what is left.");
-    document.figures(figures);
+
+  void add_lookup() {
+    m_document->page_heading("Look up a point", "Look up");
+    const std::string form = point_lookup_html(*m_device);
+    const DeviceIdentity &identity = m_device->device();
+    m_document->markup(
+        form.empty() ? "<p>There are too many points to list here. The CSV has them all.</p>\n"
+                     : text("<p>Blocks and {}s are those that one {} held at once, and the model "
+                            "and the runtime predict its blocks. "
+                            "A census counts every unit, a counter gives a mean, and a trace the "
+                            "fullest unit.</p>\n{}",
+                            vocabulary_of(identity.vendor).wave, name_of(identity.unit), form));
   }
+
+  void add_scores() {
+    heading("Scoreboard", "Scoreboard");
+    add_scoreboard(*m_document, m_device->totals);
+    std::set<std::string> notes;
+    long long refused = 0;
+    for (const JudgedResult &run : m_device->runs) {
+      refused += refused_by_runtime(*run.result);
+      notes.insert(constants_sentence(*run.result, run.judge));
+    }
+    notes.insert(refusals_sentence(refused, m_device->points()));
+    notes.erase("");
+    for (const std::string &note : notes) {
+      m_document->paragraph(trimmed(note));
+    }
+  }
+
+  void add_dispatch() {
+    for (const JudgedResult &run : m_device->runs) {
+      if (const auto order = analysis::dispatch_order_of(*run.result)) {
+        heading("Dispatch");
+        m_document->paragraph("Whether blocks reached the engines and units in the order that "
+                              "traces of other GPUs show.");
+        m_document->table(order_table(*order, run.result->device.unit));
+        return;
+      }
+    }
+  }
+
+  void add_provenance(const SitePlace &place) {
+    heading("Data and provenance", "Data");
+    for (const JudgedResult &run : m_device->runs) {
+      const Result &result = *run.result;
+      const TracePeak *trace = result.points.empty() ? nullptr : result.points.front().trace();
+      const std::string what = trace != nullptr ? "A trace of " + shortened(trace->kernel_name, 48)
+                                                : counted(std::ssize(result.points), "point");
+      std::vector<Link> parts = with_links(
+          text("{}{}, from {}.", what, result.suite.empty() ? "" : text(" of {}", result.suite),
+               result.credit.empty() ? result.software.runtime : result.credit));
+      if (const auto files = place.data_files.find(&result); files != place.data_files.end()) {
+        for (const Link &file : files->second) {
+          parts.insert(parts.end(), {{" "}, file});
+        }
+      }
+      m_document->paragraph(parts);
+      Table provenance{{"<part", "<value"}};
+      for (const auto &[name, value] : provenance_of(result)) {
+        provenance.add({name, value});
+      }
+      m_document->folded_table("Details", provenance);
+    }
+  }
+
+private:
+  void heading(std::string_view words, std::string_view anchor = "") {
+    m_document->heading(words, m_is_alone ? 2 : 3, m_is_alone ? anchor : "");
+  }
+
+  Document *m_document;
+  const DeviceResults *m_device;
+  bool m_is_alone;
+};
+
+void add_residency(Document &document, Devices devices) {
+  const std::vector<Figure> plots = residency_plots(devices);
+  if (plots.empty()) {
+    return;
+  }
+  document.heading("Residency", 2, "Plots");
+  document.paragraph(devices.size() == 1
+                         ? "Dots are means over the whole device, and the solid line is the model. "
+                           "Another calculator is dashed where "
+                           "its answer differs from the model's, and runs along the top where that "
+                           "is off the scale. Crosses are wrong "
+                           "answers of the runtime. The placement floor is the least that blocks "
+                           "which load the SIMDs unevenly can leave."
+                         : "Waves and compute units differ in size between devices, so these show "
+                           "the share of a device's wave slots "
+                           "that was in use. Dots are what was held, and lines are the model.");
+  document.figures(plots);
 }
 
-void add_scores(Document &document, const Subject &subject, bool is_one_of_many) {
-  const Result &result = *subject.result;
-  const analysis::Scorecard card =
-      scorecard_of(all_entrants(result, subject.judge), result, subject.judge);
-  const int level = is_one_of_many ? 3 : 2;
-  if (is_one_of_many) {
-    document.heading(subject.label);
-  }
-  for (const Point &point : result.points) {
-    if (point.trace() != nullptr) {
-      document.paragraph(joined(trace_sentences(point, subject.judge), " "));
-    }
-  }
-  if (const auto order = analysis::dispatch_order_of(result)) {
-    document.heading("Dispatch", level);
-    document.table(order_table(*order, result.device.unit));
-  }
-  document.heading("Scoreboard", level);
-  document.table(scoreboard(card.scores));
-  document.paragraph(versions_note(card.scores));
-  for (const std::string &note :
-       {refusals_sentence(result), constants_sentence(result, subject.judge)}) {
-    if (!note.empty()) {
-      document.paragraph(trimmed(note));
-    }
-  }
-  document.heading("Disagreements", level);
-  if (card.groups.empty()) {
-    document.paragraph("None.");
-  } else {
-    document.paragraph(text("In blocks per {}. A cause is named only where it accounts for every "
-                            "answer of that calculator.",
-                            name_of(result.device.unit)));
-    document.table(misses_table(card.groups, result, subject.judge));
+/// A section of figures, which is left out if there are none.
+class Gallery {
+public:
+  explicit Gallery(std::string name) : m_name(std::move(name)) {}
+
+  [[nodiscard]] std::string next_name() const {
+    return m_figures.empty() ? m_name : text("{}-{}", m_name, m_figures.size() + 1);
   }
 
-  document.heading("Provenance", level);
-  Table provenance{{"<part", "<value"}};
-  for (const auto &[name, value] : provenance_of(*subject.result)) {
-    provenance.add({name, value});
+  /// Returns whether there was one to add.
+  bool add(std::optional<Figure> figure) {
+    if (figure) {
+      m_figures.push_back(*std::move(figure));
+    }
+    return figure.has_value();
   }
-  document.table(provenance);
+
+  void show(Document &document, std::string_view heading, std::string_view introduction) const {
+    if (!m_figures.empty()) {
+      document.heading(heading, 2, heading);
+      document.paragraph(introduction);
+      document.figures(m_figures);
+    }
+  }
+
+private:
+  std::string m_name;
+  std::vector<Figure> m_figures;
+};
+
+void add_galleries(Document &document, Devices devices) {
+  Gallery sharing{"beside"};
+  Gallery timelines{"timeline"};
+  Gallery chips{"chip"};
+  for (const DeviceResults &device : devices) {
+    bool has_map = false;
+    for (const JudgedResult &run : device.runs) {
+      for (Figure &figure : sharing_plots(run, sharing.next_name())) {
+        sharing.add(std::move(figure));
+      }
+      for (const Point &point : run.result->points) {
+        timelines.add(point.trace() != nullptr ? timeline(run, point, timelines.next_name())
+                                               : std::nullopt);
+      }
+      has_map = has_map || chips.add(chip_map(run, chips.next_name()));
+    }
+  }
+  sharing.show(document, "Two kernels",
+               "The first kernel holds its place, and the second fills what is left.");
+  timelines.show(
+      document, "Timelines",
+      "A trace is the hardware's record of when each wave started and ended. Time is cut into "
+      "intervals, and each shows the most waves that were resident in it.");
+  chips.show(document, "The chip",
+             "Each square is one unit, with the blocks that it held. On AMD GPUs, a row is a "
+             "shader engine (SE).");
 }
 
 } // namespace
 
-Document result_report(const Results &results, const std::optional<Chip> &constants) {
-  const std::vector<Subject> subjects = subjects_of(results, constants);
-  std::set<std::string> names;
-  for (const Result *result : results) {
-    names.insert(result->device.name);
+Document result_report(Devices devices, const SitePlace &place) {
+  Document document{title_of(devices), place.navigation};
+  add_opening(document, devices);
+  const bool is_alone = devices.size() == 1;
+  if (is_alone) {
+    DeviceSections sections{document, devices.front(), is_alone};
+    sections.add_sheet();
+    sections.add_lookup();
   }
-  Document document{names.size() > 3 ? text("Residency on {} devices", names.size())
-                                     : "Residency on " + joined(names)};
-  if (any_simulated(results)) {
-    document.warning(no_evidence);
-  }
-  std::set<std::string> headlines;
-  for (const Result *result : results) {
-    if (const auto [line, is_new] = headlines.insert(headline(*result)); is_new) {
-      document.paragraph("Result: " + *line);
+  add_residency(document, devices);
+  add_galleries(document, devices);
+  for (const DeviceResults &device : devices) {
+    DeviceSections sections{document, device, is_alone};
+    if (!is_alone) {
+      document.heading(label_of(*device.runs.front().result));
+      sections.add_sheet();
     }
-  }
-
-  if (const std::vector<Figure> plots = residency_plots(subjects); !plots.empty()) {
-    document.heading("Residency");
-    document.paragraph(subjects.size() == 1
-                           ? "Dots are means over the whole device. Other calculators are drawn "
-                             "only where they leave the model."
-                           : "Dots are means over a whole device, and lines are the model.");
-    document.figures(plots);
-  }
-  add_sharing(document, subjects);
-  add_timelines(document, subjects);
-  std::vector<Figure> maps;
-  for (const Subject &subject : subjects) {
-    if (auto map = chip_map(subject, maps.empty() ? "chip" : text("chip-{}", maps.size() + 1))) {
-      maps.push_back(*std::move(map));
+    sections.add_dispatch();
+    sections.add_scores();
+    if (&device == &devices.front()) {
+      add_verdict_terms(document);
     }
-  }
-  if (!maps.empty()) {
-    document.heading("The chip");
-    document.figures(maps);
-  }
-  for (const Subject &subject : subjects) {
-    add_scores(document, subject, subjects.size() > 1);
+    sections.add_provenance(place);
   }
   return document;
-}
-
-std::map<std::string, std::string> site_pages(const Results &results,
-                                              const std::optional<Chip> &constants) {
-  std::map<std::string, Results> results_by_page;
-  std::vector<analysis::Score> totals;
-  std::set<std::string> about_constants;
-  for (const Result *result : results) {
-    const DeviceIdentity &device = result->device;
-    results_by_page[text("{}-{}-{}{}.html", file_name_part(device.target),
-                         file_name_part(device.name), device.cus,
-                         result->origin == Origin::simulated ? "-simulated" : "")]
-        .push_back(result);
-    const analysis::Judge judge{*result, constants};
-    const analysis::Trials trials = trials_of(*result, judge);
-    std::vector<analysis::Score> scores;
-    for (const analysis::Entrant &entrant : all_entrants(*result, judge)) {
-      scores.push_back(score_of(entrant, trials, judge));
-    }
-    add_to_totals(totals, scores);
-    if (judge.uses_given_constants()) {
-      about_constants.insert(constants_sentence(*result, judge));
-    }
-  }
-  std::map<std::string, std::string> pages{
-      {"calculator.html", calculator_page(PageWriter::report)}};
-  Document index{"GPU residency"};
-  index.paragraph(
-      "How many waves and blocks each GPU really holds, beside what the calculators say.");
-  index.link("The occupancy calculator", "calculator.html");
-  index.heading("Devices");
-  for (const auto &[name, page_results] : results_by_page) {
-    Document page = result_report(page_results, constants);
-    page.link("All devices", "index.html");
-    pages.emplace(name, page.html());
-    const Result &first = *page_results.front();
-    index.link(text("{}: {}, {}", device_text(first.device),
-                    counted(std::ssize(page_results), "result"), name_of(first.origin)),
-               name);
-  }
-  index.heading("Scoreboard");
-  if (any_simulated(results)) {
-    index.warning(no_evidence);
-  }
-  index.table(scoreboard(totals));
-  index.paragraph(versions_note(totals));
-  for (const std::string &sentence : about_constants) {
-    index.paragraph(trimmed(sentence));
-  }
-  pages.emplace("index.html", index.html());
-  return pages;
 }
 
 } // namespace residency::report

@@ -1,19 +1,20 @@
 #pragma once
 
+#include "analysis/device_results.hpp"
 #include "report/web/document.hpp"
-#include "result/result_file.hpp"
 
 #include <map>
-#include <optional>
 
 namespace residency::report {
 
-/// The plots, maps, scores, disagreements and provenance of some results, overlaid.
-Document result_report(const std::vector<const Result *> &results,
-                       const std::optional<Chip> &constants);
+/// Where a page stands in a site. A page by itself has none of this.
+struct SitePlace {
+  std::vector<Link> navigation{};
+  std::map<const Result *, std::vector<Link>> data_files{};
+};
 
-/// The pages of a static site by file name: an index, a page for each device, and the calculator.
-std::map<std::string, std::string> site_pages(const std::vector<const Result *> &results,
-                                              const std::optional<Chip> &constants);
+/// One device's data sheet, or an overlay of several with the sheet of each.
+Document result_report(std::span<const analysis::DeviceResults> devices,
+                       const SitePlace &place = {});
 
 } // namespace residency::report

@@ -27,7 +27,7 @@ struct Along {
 using Slice = std::map<int, analysis::Evidence>;
 
 /// The most points that differ along this axis alone.
-Slice longest_slice(const Along &along, const Subject &subject) {
+Slice longest_slice(const Along &along, const analysis::JudgedResult &subject) {
   std::map<Request, Slice> slices;
   for (const Point &point : subject.result->points) {
     const auto trial = point.request.beside ? subject.judge.trial_of(point) : std::nullopt;
@@ -41,7 +41,7 @@ Slice longest_slice(const Along &along, const Subject &subject) {
   return longest == slices.end() ? Slice{} : longest->second;
 }
 
-Figure plot_of(const Slice &slice, const Along &along, const Subject &subject,
+Figure plot_of(const Slice &slice, const Along &along, const analysis::JudgedResult &subject,
                const std::string &name) {
   const DeviceIdentity &device = subject.result->device;
   const Request &pair = slice.begin()->second.request;
@@ -49,7 +49,7 @@ Figure plot_of(const Slice &slice, const Along &along, const Subject &subject,
   Plot plot{.name = text("{}-{}-{}", name, whose, along.axis->key),
             .title =
                 text("A second kernel's blocks per {}", name_of(unit_in(device, pair.kernel.mode))),
-            .captions = {text("{}: {}", subject.label,
+            .captions = {text("{}: {}", label_of(*subject.result),
                               request_text(along.with(pair, along.axis->unset), device.vendor))},
             .x_label = text("the {} kernel's {}", whose, along.axis->words(device.vendor).label)};
   if (const std::optional<int> grid = fixed_grid(subject.result->settings, pair)) {
@@ -74,7 +74,7 @@ Figure plot_of(const Slice &slice, const Along &along, const Subject &subject,
 
 } // namespace
 
-std::vector<Figure> sharing_plots(const Subject &subject, const std::string &name) {
+std::vector<Figure> sharing_plots(const analysis::JudgedResult &subject, const std::string &name) {
   std::vector<Figure> figures;
   for (const bool is_of_second : {true, false}) {
     for (const Axis *axis : kernel_axes) {

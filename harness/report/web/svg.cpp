@@ -13,10 +13,14 @@ namespace {
 
 constexpr int left = Figure::left;
 constexpr int right = Figure::right;
-constexpr int plot_height = 210;
-constexpr int colours = 8;
-constexpr double letter_width = 6.8;
-constexpr std::size_t letters_per_line = 68;
+constexpr int plot_height = 190;
+constexpr int colours = 9;
+constexpr double letter_width = 7.9;
+constexpr std::size_t letters_per_line = 50;
+constexpr std::size_t letters_per_title_line = 41;
+
+/// What is too high for the frame is drawn this far above it.
+constexpr int off_scale_rise = 9;
 
 constexpr auto kind_styles =
     std::to_array<std::string_view>({"dots", "crosses", "steps", "floor", "departure", "ceiling"});
@@ -48,7 +52,7 @@ struct Frame {
 
   [[nodiscard]] double x(double value) const { return left + ((right - left) * value / most_x); }
   [[nodiscard]] double y(double value) const {
-    return top + (plot_height * (1 - (value / most_y)));
+    return value > most_y ? top - off_scale_rise : top + (plot_height * (1 - (value / most_y)));
   }
 };
 
@@ -64,8 +68,7 @@ std::string path_of(const Series &series, const Frame &frame) {
   bool pen_is_down = false;
   double last_x = series.vertices.front().x;
   for (const auto [x, y] : series.vertices) {
-    // What lies above the frame is another calculator's, and is left out.
-    const bool is_shown = !std::isnan(y) && y <= frame.most_y;
+    const bool is_shown = !std::isnan(y);
     if (is_shown && is_markers(series)) {
       path += marker(series.kind, frame.x(x), frame.y(y));
     } else if (is_shown) {
@@ -86,12 +89,24 @@ void add_path(Figure &figure, const Series &series, const std::string &path) {
       series.kind == Series::Kind::dots ? text(" stroke-width=\"{}\"", series.dot_size) : "", path);
 }
 
-void add_legend(Figure &figure, const std::vector<const Series *> &drawn) {
+double highest_of(const Series &series) {
+  double highest = 0;
+  for (const auto [x, y] : series.vertices) {
+    highest = std::fmax(highest, y);
+  }
+  return highest;
+}
+
+void add_legend(Figure &figure, const std::vector<const Series *> &drawn, const Frame &frame) {
   constexpr int line_height = 18;
   constexpr int sample_width = 26;
   double x = 8;
   for (const Series *series : drawn) {
-    const std::string label = shortened(series->label, letters_per_line - 6);
+    const double highest = highest_of(*series);
+    const std::string off_scale =
+        highest > frame.most_y ? text(" (off the scale, to {})", decimal(highest)) : "";
+    const std::string label =
+        shortened(series->label, letters_per_line - 5 - off_scale.size()) + off_scale;
     const double width = sample_width + 12 + (letter_width * static_cast<double>(label.size()));
     if (x > 8 && x + width > Figure::width) {
       x = 8;
@@ -116,9 +131,8 @@ void Figure::add_text(double x, double y, std::string_view words, std::string_vi
 }
 
 bool is_figure_file(std::string_view start) {
-  const std::string first_lines =
-      text(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height=")", Figure::width);
-  return start.starts_with(first_lines) && start.find(R"( class="plot" )") != std::string::npos &&
+  return start.starts_with(R"(<svg xmlns="http://www.w3.org/2000/svg" width=")") &&
+         start.find(R"( class="plot" )") != std::string::npos &&
          start.find("svg.plot {\n  --paper:") != std::string::npos;
 }
 
@@ -133,13 +147,17 @@ std::string Figure::svg(bool is_own_file) const {
 }
 
 Figure begin_figure(std::string name, std::string title, const std::vector<std::string> &captions) {
-  Figure figure{std::move(name), std::move(title), 20};
-  figure.add_text(8, figure.height, figure.title, "title");
-  for (const std::string &caption : captions) {
-    const std::string lines = wrapped(caption, "", letters_per_line);
+  Figure figure{std::move(name), std::move(title)};
+  const auto add_lines = [&](const std::string &words, std::size_t letters,
+                             std::string_view style) {
+    const std::string lines = wrapped(words, "", letters);
     for (const std::string_view line : split(trimmed(lines), '\n')) {
-      figure.add_text(8, figure.height += 16, shortened(line, letters_per_line), "faint");
+      figure.add_text(8, figure.height += 18, shortened(line, letters), style);
     }
+  };
+  add_lines(figure.title, letters_per_title_line, "title");
+  for (const std::string &caption : captions) {
+    add_lines(caption, letters_per_line, "faint");
   }
   figure.height += 14;
   return figure;
@@ -161,16 +179,20 @@ Figure draw(const Plot &plot) {
   }
   constexpr double headroom_for_others = 1.3;
   most_y = std::clamp(most_claimed, most_y, headroom_for_others * most_y);
-  const double y_step = tick_step(most_y, 7);
-  const Frame frame{static_cast<double>(figure.height), most_x,
-                    std::ceil(most_y / y_step) * y_step};
+  const double y_step = plot.is_in_percent ? 25 : tick_step(most_y, 7);
+  const double top_y = std::ceil(most_y / y_step) * y_step;
+  if (most_claimed > top_y) {
+    figure.height += 2 * off_scale_rise;
+    figure.add_text(left - 8, figure.height - off_scale_rise - 2, "more", "faint", "end");
+  }
+  const Frame frame{static_cast<double>(figure.height), most_x, top_y};
 
   for (int tick = 0; tick * y_step <= frame.most_y; ++tick) {
     const double y = frame.y(tick * y_step);
     figure.shapes += text("<path class=\"grid\" d=\"M{} {:.1f}H{}\"/>\n", left, y, right);
     figure.add_text(left - 8, y + 4, decimal(tick * y_step), "faint", "end");
   }
-  const double x_step = plot.x_is_decimal ? decimal_tick_step(most_x, 8) : tick_step(most_x, 8);
+  const double x_step = plot.x_is_decimal ? decimal_tick_step(most_x, 6) : tick_step(most_x, 7);
   for (int tick = 0; tick * x_step <= most_x; ++tick) {
     const double x = tick * x_step;
     figure.add_text(frame.x(x), frame.y(0) + 18,
@@ -189,7 +211,7 @@ Figure draw(const Plot &plot) {
     }
   }
   figure.height += plot_height + 58;
-  add_legend(figure, drawn);
+  add_legend(figure, drawn, frame);
   return figure;
 }
 

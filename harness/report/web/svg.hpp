@@ -11,11 +11,13 @@ struct Figure {
   std::string title;
   int height = 0;
   std::string shapes{};
+  std::string note{}; ///< A page shows this below it.
 
-  static constexpr int width = 480;
+  /// Narrow enough that its text is 12 pixels high on a phone.
+  static constexpr int width = 400;
 
   /// The sides of a plot's frame.
-  static constexpr int left = 44;
+  static constexpr int left = 48;
   static constexpr int right = width - 20;
 
   /// A file of its own carries its style sheet, and one inside a page uses the page's.
@@ -52,6 +54,7 @@ struct Plot {
   std::vector<std::string> captions;
   std::string x_label;
   std::vector<Series> series{};
+  bool is_in_percent = false;
   bool x_is_decimal = false; ///< Otherwise its ticks are at powers of two, as hardware counts.
 };
 

@@ -1,4 +1,5 @@
 #include "report/text/descriptions.hpp"
+#include "report/text/trace_text.hpp"
 #include "report/web/plots.hpp"
 #include "util/text.hpp"
 
@@ -72,7 +73,7 @@ void add_strips(Figure &figure, const TracePeak &trace, const TimeAxis &time, in
   constexpr int shades = 16;
   constexpr double most_height = 256;
   constexpr double engine_gap = 2;
-  constexpr double label_height = 11;
+  constexpr double label_height = 14;
   const double height = std::clamp(most_height / static_cast<double>(trace.cus.size()), 1.0, 8.0);
   const double width = 1.0 * (Figure::right - Figure::left) / static_cast<double>(time.intervals);
   const auto shade_at = [&](const TracedCu &cu, std::size_t interval) {
@@ -89,8 +90,7 @@ void add_strips(Figure &figure, const TracePeak &trace, const TimeAxis &time, in
       if (y >= next_label_y) {
         const std::string die =
             trace.cus.back().die != trace.cus.front().die ? text("{}.", cu.die) : "SE ";
-        figure.add_text(Figure::left - 4, y + 8, text("{}{}", die, cu.engine), "faint small",
-                        "end");
+        figure.add_text(Figure::left - 4, y + 10, text("{}{}", die, cu.engine), "faint", "end");
         next_label_y = y + label_height;
       }
     }
@@ -117,7 +117,8 @@ void add_strips(Figure &figure, const TracePeak &trace, const TimeAxis &time, in
 
 } // namespace
 
-std::optional<Figure> timeline(const Subject &subject, const Point &point, std::string name) {
+std::optional<Figure> timeline(const analysis::JudgedResult &subject, const Point &point,
+                               std::string name) {
   const TracePeak &trace = *point.trace();
   const TimeAxis time = time_axis_of(trace);
   if (time.intervals == 0 || trace.interval_cycles == 0) {
@@ -150,12 +151,13 @@ std::optional<Figure> timeline(const Subject &subject, const Point &point, std::
   }
 
   Figure figure = draw(plot);
-  figure.add_text(
-      8, figure.height += 14,
-      text("Each {}, by engine. The strongest colour is {}.", unit, counted(full_waves, wave)),
-      "faint");
+  figure.add_text(8, figure.height += 14,
+                  text("Each {}, by engine. Full colour is {}.", unit, counted(full_waves, wave)),
+                  "faint");
   figure.height += 6;
   add_strips(figure, trace, time, full_waves);
+  const std::vector<std::string> sentences = trace_sentences(point, subject.judge);
+  figure.note = joined(std::span{sentences}.subspan(1), " "); // The captions have the first.
   return figure;
 }
 

@@ -1,118 +1,227 @@
-// The page does no occupancy arithmetic. `model` holds tables made by the C++ model, and the answer
-// is the lowest bound found in them.
-'use strict';
-
-/** @typedef {number[][]} Steps Rows of [largest amount, value...], rising. */
-/** @typedef {{block: number, vgprs: number, sgprs: number, lds: number}} Kernel */
+// The calculator's form and words. The address is the one record of what was entered, so Back, a
+// reload and a link all give the same page.
+/* global StepTables, UnitAnswers, stepPlot */
 
 const model = JSON.parse(document.getElementById('model').textContent);
-const field = (/** @type {string} */ id) => document.getElementById(id);
-const axes = { block: 'Threads per block', vgprs: 'VGPRs', sgprs: 'SGPRs', lds: 'LDS bytes' };
+const tables = new StepTables(model.tables, model.texts);
+const element = (/** @type {string} */ id) => document.getElementById(id);
+const numberFields = [...element('inputs').querySelectorAll('input')];
+const streamsField = { least: 1, most: model.mostStreams, unset: 1, label: 'Streams' };
 
-/** @param {Steps} steps @param {number} amount */
-const lookUp = (steps, amount) => steps.find((row) => amount <= row[0]);
+/** Kept while a target that lacks it is chosen. */
+let chosenMode = '';
 
-/** @param {object} tables @param {Kernel} kernel */
-function occupancy(tables, kernel) {
-  const size = tables.sizes.find((each) => kernel.block <= each.block);
-  const rows = { vgprs: lookUp(size.vgprs, kernel.vgprs), sgprs: lookUp(size.sgprs, kernel.sgprs) };
-  const bounds = {
-    waves: size.slots, vgprs: rows.vgprs[1], sgprs: rows.sgprs[1],
-    lds: lookUp(tables.lds, kernel.lds)[1], barriers: size.barriers,
-  };
-  const blocks = Math.min(...Object.values(bounds));
-  return {
-    blocks,
-    fewest: Math.min(blocks, rows.vgprs[2], rows.sgprs[2]),
-    waves: blocks * size.waves,
-    limiters: Object.keys(bounds).filter((name) => bounds[name] === blocks),
-  };
-}
+class InputError extends Error {}
 
-/** @param {string} tag @param {object} attributes @param {string} [words] */
-function svgElement(tag, attributes, words = '') {
-  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
-  element.textContent = words;
-  return element;
-}
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
+const span = (low, high) => (low === high ? `${low}` : `${low}-${high}`);
+const decimal = (value) => Number(value.toFixed(2));
 
-/** Waves against one resource, with the others as typed. @param {Kernel} kernel @param {string} axis */
-function curve(tables, kernel, axis) {
-  const size = tables.sizes.find((each) => kernel.block <= each.block);
-  const steps = { block: tables.sizes.map((each) => [each.block]), vgprs: size.vgprs, sgprs: size.sgprs, lds: tables.lds }[axis];
-  const x = (amount) => 44 + (416 * amount) / tables.most[axis];
-  const y = (waves) => 220 - (180 * waves) / tables.slots;
-  const title = `Waves per ${tables.unit} against ${axis === 'block' ? 'block size' : axes[axis]}`;
-  const plot = svgElement('svg', { class: 'plot', viewBox: '0 0 480 264', role: 'img', 'aria-label': title });
-  plot.append(svgElement('text', { class: 'title', x: 8, y: 20 }, title));
-  for (const share of [0, 0.25, 0.5, 0.75, 1]) {
-    const waves = Math.round(share * tables.slots);
-    const amount = Math.round(share * tables.most[axis]);
-    plot.append(
-      svgElement('path', { class: 'grid', d: `M44 ${y(waves)}H460` }),
-      svgElement('text', { class: 'faint', x: 38, y: y(waves) + 4, 'text-anchor': 'end' }, waves),
-      svgElement('text', { class: 'faint', x: x(amount), y: 238, 'text-anchor': 'middle' }, amount));
+/** @param {string} typed @param {{least: number, most: number, label: string}} field */
+function parseSize(typed, field) {
+  const [, hexadecimal, digits, suffix] = typed.trim().match(/^(?:(0x[\da-f]+)|(\d+) *(?:([km])(?:i?b)?)?)$/i) ?? [];
+  const value = Number(hexadecimal ?? digits) * ({ k: 1024, m: 1024 * 1024 }[suffix?.toLowerCase()] ?? 1);
+  if (!(value >= field.least && value <= field.most)) {
+    throw new InputError(`${field.label} must be a whole number from ${field.least} to ${field.most} on this GPU.`);
   }
-  const heights = steps.map(([amount]) => y(occupancy(tables, { ...kernel, [axis]: amount }).waves));
-  const path = steps.map(([amount], index) => `V${heights[index]}H${x(amount)}`).join('');
-  plot.append(
-    svgElement('text', { class: 'faint', x: 252, y: 256, 'text-anchor': 'middle' }, axes[axis]),
-    svgElement('path', { class: 'steps c0', d: `M44 ${heights[0]}${path}` }),
-    svgElement('circle', { class: 'cell c1', cx: x(kernel[axis]), cy: y(occupancy(tables, kernel).waves), r: 5 }));
-  return plot;
+  return value;
 }
 
-/** @param {string} answer @param {string} [limiter] @param {string} [notes] @param {Element[]} [curves] */
-function show(answer, limiter = '', notes = '', curves = []) {
-  field('answer').textContent = answer;
-  field('limiter').textContent = limiter;
-  field('notes').textContent = notes;
-  field('curves').replaceChildren(...curves);
-}
-
-function update() {
-  const tables = model.tables[field('mode').value];
+/** @returns {{kernel: object, blockRange: ?number[]}} */
+function readKernel(unit, fields) {
+  const vgprs = Number(element('vgprs').value);
+  const { most } = fields.vgprs;
+  if (unit.countsAgprsWithVgprs && vgprs > most && vgprs <= 2 * most) {
+    throw new InputError(`A kernel has at most ${most} VGPRs. A count over that includes the AGPRs: enter ${most}, and ${vgprs - most} AGPRs.`);
+  }
   const kernel = {};
-  for (const [axis, label] of Object.entries(axes)) {
-    const input = field(axis);
-    input.max = tables.most[axis];
-    input.disabled = tables.most[axis] === 0;
-    if (!input.disabled && !input.validity.valid) {
-      show(`${label} must be a whole number from ${input.min} to ${input.max} on this target.`);
-      return;
+  let blockRange = null;
+  for (const [key, field] of Object.entries(fields)) {
+    const typed = element(key).value.trim();
+    if (key === 'block' && (typed === '' || typed.split(':').length === 2)) {
+      const [least, last] = typed === '' ? ['1', `${field.most}`] : typed.split(':');
+      kernel.block = parseSize(least, field);
+      blockRange = [kernel.block, parseSize(last, { ...field, least: kernel.block })];
+    } else {
+      kernel[key] = typed === '' ? field.unset : parseSize(typed, field);
     }
-    kernel[axis] = input.disabled ? 0 : Number(input.value);
   }
-  const { blocks, fewest, waves, limiters } = occupancy(tables, kernel);
-  const notes = tables.doubts.map((doubt) => `Uncertain: ${doubt}.`);
+  return { kernel, blockRange };
+}
+
+function answerText(unit, { blocks, waves, reason }) {
+  if (blocks === 0) {
+    return `This kernel cannot launch: ${reason}.`;
+  }
+  const { wave, simd } = unit.words;
+  const share = Math.round((100 * waves) / unit.slots);
+  return `${counted(blocks, 'block')} per ${unit.name}: ${waves} of ${unit.slots} ${wave}s (${share}%), ${decimal(waves / unit.simds)} per ${simd}`;
+}
+
+function nextStepText(answers, kernel) {
+  const next = answers.nextStep(kernel);
+  if (next === null) {
+    return 'Next step: none at this block size.';
+  }
+  const { fields, words, simds } = answers.unit;
+  const cuts = Object.keys(fields).filter((key) => next[key] < kernel[key]).map((key) => counted(kernel[key] - next[key], fields[key].unit));
+  const { blocks, waves } = answers.occupancy(next);
+  return `Next step: cut ${cuts.join(' and ')} to reach ${counted(decimal(waves / simds), words.wave)} per ${words.simd} (${counted(blocks, 'block')}).`;
+}
+
+function totalText(mode, unit, kernel, occupancy) {
+  if (!mode.device || occupancy.blocks === 0) {
+    return '';
+  }
+  const [fewest, most] = [occupancy.fewest, occupancy.blocks].map((blocks) => ({ ...kernel, blocks_per_cu: blocks }));
+  const [low, high] = [fewest, most].map((values) => tables.number(mode.device.blocks, values));
+  const waves = span(low * occupancy.wavesPerBlock, high * occupancy.wavesPerBlock);
+  return `Whole device, on ${counted(kernel.streams, 'stream')}: ${span(low, high)} blocks, ${waves} ${unit.words.wave}s. `
+    + tables.text(mode.device.remarks, most);
+}
+
+function notesText(mode, answers, kernel, { blocks, fewest, wavesPerBlock }) {
+  const matters = (doubt) => {
+    if ('unit' in doubt) {
+      return new UnitAnswers(tables, model.units[doubt.unit]).blocks(kernel) !== blocks;
+    }
+    return !('unset' in doubt) || answers.blocks({ ...kernel, [doubt.unset]: answers.unit.fields[doubt.unset].unset }) !== blocks;
+  };
+  const notes = mode.doubts.filter(matters).map((doubt) => `Uncertain: ${model.texts[doubt.note]}.`);
+  if (kernel.lds > 0 && kernel.carveout < 0) {
+    notes.unshift('This assumes the largest carve-out.');
+  }
   if (fewest < blocks) {
-    notes.unshift(`Such blocks load the SIMDs unevenly, so a ${tables.unit} may hold as few as ${fewest}.`);
+    notes.unshift(`Blocks of ${wavesPerBlock} waves load the SIMDs unevenly, so a ${answers.unit.name} may hold as few as ${fewest}.`);
   }
-  show(
-    blocks === 0 ? 'This kernel cannot launch.'
-      : `${blocks} block${blocks === 1 ? '' : 's'} per ${tables.unit}: ${waves} of ${tables.slots} waves, ` +
-        `${Number((waves / tables.simds).toFixed(2))} per SIMD`,
-    `Limited by ${limiters.join(' and ')}.`,
-    notes.join(' '),
-    Object.keys(axes).filter((axis) => tables.most[axis] > 0).map((axis) => curve(tables, kernel, axis)));
+  return notes.join(' ');
 }
 
-function listModes() {
-  const chosen = field('mode').selectedIndex;
-  const modes = model.targets[field('target').selectedIndex].modes;
-  field('mode').replaceChildren(...modes.map(([name, index]) => new Option(name, index)));
-  field('mode').selectedIndex = chosen >= 0 && chosen < modes.length ? chosen : 0;
+function boundsRows(unit, kernel, occupancy) {
+  const row = (tag, cells) => {
+    const line = document.createElement('tr');
+    line.append(...cells.map((words) => Object.assign(document.createElement(tag), { textContent: words })));
+    line.firstChild.className = 'l';
+    return line;
+  };
+  const isPastTheTables = { waves: kernel.block > unit.launchable.block, lds: kernel.lds > unit.launchable.lds };
+  const rows = occupancy.bounds.map(({ key, name, bound, allocated, isLimiter }) => {
+    const line = row('td', [name, isPastTheTables[key] ? '' : allocated || '', bound === Infinity ? 'any' : bound]);
+    line.className = isLimiter ? 'limiter' : '';
+    return line;
+  });
+  return [row('th', ['resource', 'allocated', 'blocks allowed']), ...rows];
 }
 
-field('target').append(...model.targets.map((target) => new Option(target.label, target.name)));
-field('target').value = model.start.target;
-listModes();
-field('mode').selectedIndex = model.start.mode;
-Object.keys(axes).forEach((axis) => { field(axis).value = model.start[axis]; });
-for (const kind of ['input', 'change']) {
-  field('target').addEventListener(kind, listModes);
-  field('inputs').addEventListener(kind, update);
+/** Waves against one field, with the others as entered. */
+function curve(answers, kernel, key) {
+  const { unit } = answers;
+  const field = unit.fields[key];
+  const steps = [];
+  for (const last of answers.endsAlong(kernel, key)) {
+    const { blocks, waves } = answers.occupancy({ ...kernel, [key]: last });
+    const isSame = steps.at(-1)?.height === waves && steps.at(-1).blocks === blocks;
+    const first = isSame ? steps.pop().first : (steps.at(-1)?.last ?? field.least - 1) + 1;
+    const result = blocks === 0 ? 'cannot launch' : `${counted(blocks, 'block')}, ${counted(waves, unit.words.wave)}`;
+    steps.push({ first, last, blocks, height: waves, words: `${span(first, last)} ${field.unit}s: ${result}` });
+  }
+  const title = `${capitalised(unit.words.wave)}s per ${unit.name}`;
+  return stepPlot({ title, label: field.label, steps, mostHeight: unit.slots, value: kernel[key] });
 }
-field('inputs').addEventListener('submit', (event) => event.preventDefault());
-update();
+
+function show({ bounds = [], curves = [], ...words }) {
+  for (const id of ['recommended', 'answer', 'limiter', 'next', 'total', 'notes']) {
+    element(id).textContent = words[id] ?? '';
+  }
+  element('bounds').replaceChildren(...bounds);
+  element('curves').replaceChildren(...curves);
+}
+
+function showAnswer(mode, unit, fields) {
+  const answers = new UnitAnswers(tables, unit);
+  const { kernel, blockRange } = readKernel(unit, fields);
+  let recommended = '';
+  if (blockRange !== null) {
+    const sizes = answers.bestBlockSizes(kernel, ...blockRange);
+    const distance = (size) => Math.abs(size - 256);
+    kernel.block = [...sizes].sort((one, other) => distance(one) - distance(other))[0] ?? kernel.block;
+    recommended = `Recommended sizes: ${sizes.join(', ') || 'none'}. With ${kernel.block} threads per block:`;
+  }
+  const occupancy = answers.occupancy(kernel);
+  const limiters = occupancy.bounds.filter((each) => each.isLimiter).map((each) => each.name);
+  const isPlotted = (key) => key in fields && (unit.launchable[key] ?? fields[key].most) > 0;
+  show({
+    recommended,
+    answer: answerText(unit, occupancy),
+    limiter: `Limited by ${limiters.join(' and ')}.`,
+    next: nextStepText(answers, kernel),
+    total: totalText(mode, unit, kernel, occupancy),
+    notes: notesText(mode, answers, kernel, occupancy),
+    bounds: boundsRows(unit, kernel, occupancy),
+    curves: ['block', 'vgprs', 'agprs', 'sgprs', 'lds'].filter(isPlotted).map((key) => curve(answers, kernel, key)),
+  });
+}
+
+/** Fits the form to the chosen GPU, and answers. */
+function update() {
+  const target = model.targets.find((each) => each.name === element('target').value);
+  if (target === undefined) {
+    show({ answer: 'This page does not know the GPU that its address names. Choose one.' });
+    return;
+  }
+  const mode = (target.modes.length > 1 && target.modes.find((each) => each.name === chosenMode)) || target.modes[0];
+  element('mode').replaceChildren(...target.modes.map((each) => new Option(each.label, each.name, false, each === mode)));
+  element('mode').parentElement.hidden = target.modes.length === 1;
+  const unit = model.units[mode.unit];
+  const fields = mode.device ? { ...unit.fields, streams: streamsField } : unit.fields;
+  for (const input of numberFields) {
+    input.parentElement.hidden = !(input.id in fields);
+    input.previousElementSibling.textContent = fields[input.id]?.label ?? '';
+  }
+  try {
+    showAnswer(mode, unit, fields);
+  } catch (error) {
+    if (!(error instanceof InputError)) {
+      throw error;
+    }
+    show({ answer: error.message });
+  }
+}
+
+function readAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const inputs = address.has('target') ? Object.fromEntries(address) : model.start;
+  element('target').value = inputs.target;
+  chosenMode = inputs.mode ?? '';
+  numberFields.forEach((input) => { input.value = inputs[input.id] ?? ''; });
+  update();
+}
+
+function takeInput(event) {
+  if (event.target.id === 'mode') {
+    chosenMode = event.target.value;
+  }
+  const entered = [['target', element('target').value], ['mode', chosenMode], ...numberFields.map((input) => [input.id, input.value])];
+  history.replaceState(null, '', `#${new URLSearchParams(entered.filter(([, value]) => value !== ''))}`);
+  update();
+}
+
+function listTargets() {
+  const groups = new Map();
+  for (const { name, target, vendor, cus } of model.targets) {
+    const label = `${vendor === 'other' ? 'Other' : vendor.toUpperCase()} ${cus === 0 ? 'targets' : 'devices'}`;
+    if (!groups.has(label)) {
+      groups.set(label, Object.assign(document.createElement('optgroup'), { label }));
+    }
+    groups.get(label).append(new Option(name === target ? name : `${name} (${target})`, name));
+  }
+  element('target').append(...groups.values());
+}
+
+listTargets();
+numberFields.forEach((input) => input.addEventListener('input', takeInput));
+['target', 'mode'].forEach((id) => element(id).addEventListener('change', takeInput));
+element('inputs').addEventListener('submit', (event) => event.preventDefault());
+['hashchange', 'pageshow'].forEach((kind) => window.addEventListener(kind, readAddress));
+readAddress();
