@@ -175,7 +175,9 @@ std::optional<long long> DispatchTable::duration_ns() {
   if (!m_start || !m_end || m_sheet.cell(*m_start).empty()) {
     return std::nullopt;
   }
-  return duration_between(clock_reading_in(*m_start), clock_reading_in(*m_end));
+  const std::size_t start = *m_start;
+  const std::size_t end = *m_end;
+  return duration_between(clock_reading_in(start), clock_reading_in(end));
 }
 
 void DispatchTable::add_counter(Counter counter, std::size_t column,

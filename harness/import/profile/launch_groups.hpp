@@ -68,8 +68,8 @@ public:
   using Group = std::pair<const GroupKey, LaunchTotals>;
 
   LaunchGroups() = default;
-  LaunchGroups(LaunchGroups &&) = default;
-  LaunchGroups &operator=(LaunchGroups &&) = default;
+  LaunchGroups(LaunchGroups &&) noexcept = default;
+  LaunchGroups &operator=(LaunchGroups &&) noexcept = default;
 
   /// Adds the group if it is new. It never moves. Throws InputError past `max_launch_groups`.
   Group &group_of(const GroupKey &key);
