@@ -254,6 +254,13 @@ int sm_number(std::string_view target) {
   return target.starts_with("sm_") ? whole_number(target.substr(3)).value_or(0) : 0;
 }
 
+void take_limits_of_settings(Architecture &architecture) {
+  if (const std::optional<Architecture> built_in = find_target(architecture.target)) {
+    architecture.named_barriers_per_cu = built_in->named_barriers_per_cu;
+    architecture.smaller_carveouts = built_in->smaller_carveouts;
+  }
+}
+
 std::vector<std::string> target_names() {
   std::vector<std::string> names;
   const auto add = [&](const auto &row) {

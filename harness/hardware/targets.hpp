@@ -23,6 +23,10 @@ inline std::string_view without_triple(std::string_view target) {
 /// The record for a target such as "gfx90a", "GFX90A:xnack-" or "sm_90", in its default mode.
 std::optional<Architecture> find_target(std::string_view target);
 
+/// Copies from the target's built-in record, if it has one, the constants that only the axes of the
+/// kind `setting` use. `characterise` does not measure those, so its file has no keys for them.
+void take_limits_of_settings(Architecture &architecture);
+
 /// Whether it has the form of a vendor's target, known or not.
 inline bool names_real_hardware(const std::string &target) {
   return Isa::parse(target.c_str()).major != 0 || target.starts_with("sm_");

@@ -116,11 +116,7 @@ Chip read_chip(const JsonValue &file) {
 
   Architecture &architecture = chip.architecture;
   architecture.target = printable(file.string_or("target", chip.name));
-  // `characterise` does not measure these, so the file has no keys for them.
-  if (const std::optional<Architecture> built_in = find_target(architecture.target)) {
-    architecture.named_barriers_per_cu = built_in->named_barriers_per_cu;
-    architecture.smaller_carveouts = built_in->smaller_carveouts;
-  }
+  take_limits_of_settings(architecture);
   const auto unit = file.find("unit");
   const Unit by_modes = architecture.has_modes ? Unit::wgp : Unit::cu;
   architecture.unit = unit ? unit->choice<Unit>() : by_modes;

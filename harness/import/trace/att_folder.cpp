@@ -36,9 +36,7 @@ std::vector<Chip> targets_of_code_objects(const std::string &trace_path) {
 
 /// One tool prints a kernel's symbol, perhaps that of its descriptor, and another its name.
 std::string plain_name(std::string_view name) {
-  constexpr std::string_view descriptor_ending = ".kd";
-  name.remove_suffix(name.ends_with(descriptor_ending) ? descriptor_ending.size() : 0);
-  return binary::demangled(name);
+  return binary::demangled(binary::without_descriptor_ending(name));
 }
 
 } // namespace

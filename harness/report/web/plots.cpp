@@ -55,7 +55,7 @@ public:
                       const auto model = m_judge->model_of(request);
                       const bool departs =
                           claim && model && claim->blocks_per_cu != model->blocks_per_cu;
-                      return departs ? predicted_height(request, claim->blocks_per_cu) : NAN;
+                      return departs ? claimed_height(request, *claim) : NAN;
                     });
     }
   }
@@ -71,6 +71,11 @@ private:
     return height_of(m_judge->device_waves(request, blocks_per_cu));
   }
 
+  /// The answer as it was given. Under the queue limit, one that is far too high would look close.
+  [[nodiscard]] double claimed_height(const Request &request, const analysis::Claim &claim) const {
+    return m_scale * claim.blocks_per_cu * waves_per_block(m_judge->device(), request.kernel);
+  }
+
   template <class Height> void add_staircase(Plot &plot, Series series, Height height_at) const {
     plot.series.push_back(
         staircase(std::move(series), *m_axis, m_slice->first(), m_slice->last(),
@@ -82,8 +87,8 @@ private:
     for (const auto &[value, seen] : m_slice->by_value) {
       const std::optional<analysis::Claim> claim = analysis::Judge::runtime_claim(*seen.point);
       if (claim && seen.run->judge.verdict(*seen.point, *claim) == analysis::Verdict::wrong) {
-        runtime.vertices.push_back({static_cast<double>(value),
-                                    predicted_height(seen.point->request, claim->blocks_per_cu)});
+        runtime.vertices.push_back(
+            {static_cast<double>(value), claimed_height(seen.point->request, *claim)});
       }
     }
     thin_out(runtime);

@@ -107,7 +107,7 @@ std::string profile_page(const ProfileExplanation &explanation) {
     page.table(sources);
   }
   add_full_names(explanation, page);
-  return page.html();
+  return page.html(PageWriter::profile);
 }
 
 } // namespace residency::report

@@ -167,16 +167,16 @@ void add_residency(Document &document, Devices devices) {
     return;
   }
   document.heading("Residency", 2, "Plots");
-  document.paragraph(devices.size() == 1
-                         ? "Dots are means over the whole device, and the solid line is the model. "
-                           "Another calculator is dashed where "
-                           "its answer differs from the model's, and runs along the top where that "
-                           "is off the scale. Crosses are wrong "
-                           "answers of the runtime. The placement floor is the least that blocks "
-                           "which load the SIMDs unevenly can leave."
-                         : "Waves and compute units differ in size between devices, so these show "
-                           "the share of a device's wave slots "
-                           "that was in use. Dots are what was held, and lines are the model.");
+  document.paragraph(
+      devices.size() == 1
+          ? "Dots are means over the whole device, and the solid line is the model, under the grid "
+            "and any limit on a queue. Another calculator's own answer is dashed where it differs "
+            "from the model's, and runs along the top where it is off the scale. Crosses are wrong "
+            "answers of the runtime. The placement floor is the least that blocks which load the "
+            "SIMDs unevenly can leave."
+          : "Waves and compute units differ in size between devices, so these show "
+            "the share of a device's wave slots "
+            "that was in use. Dots are what was held, and lines are the model.");
   document.figures(plots);
 }
 
