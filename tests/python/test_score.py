@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import pathlib
 
+import numpy as np
 from common import H100_FULL, NEW_GPU, PUBLIC_RUNS, Case
 
 import residency
@@ -57,6 +58,11 @@ class Score(Case):
         self.assertEqual(sum(group["points"] for group in score.groups), len(score.misses))
         self.assertRegex(repr(score), r"(?s)wrong.*NVIDIA H100.*too high")
 
+    def test_an_answer_from_numpy(self):
+        expected = counts_of(residency.score(lambda block: 8, MI210))
+        for answer in [8.0, np.int32(8), np.float32(8), np.array(8)]:
+            self.assertEqual(counts_of(residency.score(lambda block, answer=answer: answer, MI210)), expected)
+
     def test_no_answer_is_no_pass(self):
         score = residency.score(lambda block: None, MI210)
         self.assertEqual((score.answered, score.unanswered, score.passed, score.as_good_as_model), (0, 16, False, False))
@@ -95,6 +101,7 @@ class Score(Case):
             (lambda block, vgpr: 1, "Did you mean 'vgprs'?"),
             (lambda block, lds_bytes=0: 1, "Did you mean 'lds'?"),
             (lambda block, num_vgprs=0, **others: 1, "Did you mean 'vgprs'?"),
+            (lambda block, smem_size=0: 1, "Did you mean 'shared'?"),
             (lambda block, /: 1, "passed by name"),
             (lambda vgprs: 1, "no parameter 'block'"),
             (lambda block: -1, "<lambda>(block=32) returned -1, which is not a count"),

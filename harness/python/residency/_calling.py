@@ -18,6 +18,7 @@ _USUAL_INPUTS = [key for key in _PLACES if key != "device"]
 _PLACES |= {axis.nvidia_key: _PLACES[axis.key] for axis in AXES if axis.key in _PLACES}
 
 _FILLER_WORDS = {"n", "num", "count", "size", "bytes", "used", "mem", "memory", "name"}
+_OTHER_NAMES = {"regs": "registers", "smem": "shared", "shmem": "shared", "threads": "block", "arch": "target"}
 _HOW_INPUTS_GO = f"Inputs are passed by name, and are {', '.join(_PLACES)}"
 
 
@@ -45,6 +46,8 @@ class Caller:
         if answer is None:
             return None
         count = getattr(answer, self._returns, answer)
+        if getattr(count, "shape", None) == ():
+            count = count[()]  # NumPy's functions can return an array with no dimensions.
         is_number = type(count) is int or (isinstance(count, numbers.Real) and not isinstance(count, bool))
         if not (is_number and 0 <= count <= MOST_PER_CU):
             raise ValueError(f"{self._call_text(inputs)} returned {answer!r:.60}, which is not a count. Return None for no answer")
@@ -70,7 +73,7 @@ class Caller:
     def _require_no_need_for(self, parameter: inspect.Parameter, untaken: list[str]) -> None:
         """A default must not hide a misspelling: `lds_bytes=0` would be scored as if no kernel had any."""
         stem = "_".join(word for word in parameter.name.lower().split("_") if word not in _FILLER_WORDS)
-        meant = difflib.get_close_matches(stem, untaken, n=1, cutoff=0.8)
+        meant = difflib.get_close_matches(_OTHER_NAMES.get(stem, stem), untaken, n=1, cutoff=0.8)
         if meant or parameter.default is parameter.empty:
             hint = f" Did you mean {meant[0]!r}?" if meant and meant[0] != parameter.name else ""
             raise ArgumentError(f"there is no input to give {self.name} for {parameter.name!r}.{hint} {_HOW_INPUTS_GO}")
