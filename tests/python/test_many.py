@@ -71,9 +71,9 @@ class Many(unittest.TestCase):
             self.assertEqual(residency.predict_many("sm_90", block=64, lds=8192, carveout=carveout)["blocks_per_cu"].tolist(), [7, 25])
 
     def test_a_bad_value_is_named_with_its_index(self):
-        for kind, value in [("i4", -1), ("i4", 65537), ("i4", -2**31), ("i8", 2**32 + 8), ("i8", -2**63), ("u8", 2**64 - 1),
-                            ("u4", 2**32 - 1), ("f8", 8.5), ("f8", np.nan), ("f8", np.inf), ("f8", -1e300), ("f4", 0.25),
-                            ("O", 10**400), ("O", None)]:
+        integers = [("i4", -1), ("i4", 65537), ("i4", -2**31), ("i8", 2**32 + 8), ("i8", -2**63), ("u8", 2**64 - 1), ("u4", 2**32 - 1)]
+        others = [("f8", 8.5), ("f8", np.nan), ("f8", np.inf), ("f8", -1e300), ("f4", 0.25), ("O", 10**400), ("O", None)]
+        for kind, value in integers + others:
             for step in (1, 2):
                 vgprs = np.full(1000 * step, 8, kind)[::step]
                 vgprs[[700, 900]] = value
