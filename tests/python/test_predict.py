@@ -12,7 +12,7 @@ QUESTIONS = [
     ("AMD-Instinct-MI100", {"block": 384, "vgprs": 24, "agprs": 30, "sgprs": 90, "streams": 4}),
     ("gfx1100", {"block": 192, "vgprs": 97, "wave_size": 64, "cu_mode": True}),
     ("gfx1010", {"block": 32, "lds": 4200}),
-    ("h100", {"block": 64, "registers": 40, "shared": 8192, "barriers": 16, "carveout": 25}),
+    ("h100", {"block": 64, "registers": 40, "shared": 8192, "barriers": 16, "carveout": 25, "scratch": 64}),
     ("sm_90", {"block": 64, "carveout": 0}),
     ("gfx90a", {"block": 1024, "vgprs": 129}),
     ("gfx90a", {"block": 256, "vgprs": 99, "calculator": "llvm-22"}),

@@ -48,6 +48,7 @@ class Prediction:
     compiler_waves_per_simd: int | None
     barriers: int | None
     carveout: int | None
+    scratch: int | None
 
     def __init__(self, answer: tuple[_core.Question, bool, int, int, int, float, list[str]]) -> None:
         (
