@@ -45,7 +45,8 @@ class Load(Case):
     def test_the_default_is_every_published_result(self):
         published = [path for path in (SOURCE / "results").glob("*/*/*/*.json") if "architecture" not in path.name]
         points = pd.DataFrame(residency.load())
-        self.assertEqual({os.path.realpath(path) for path in points.file}, set(map(str, published)))
+        self.assertEqual({os.path.relpath(path, residency.published_results()) for path in set(points.file)},
+                         {os.path.relpath(path, SOURCE / "results") for path in published})
         self.assertEqual(len(points), sum(len(json.loads(path.read_text())["points"]) for path in published))
         self.assertEqual([points[name].dtype.kind for name in ("block", "waves", "saturated")], ["i", "f", "b"])
 
