@@ -26,8 +26,8 @@ struct Outputs {
 Outputs add_empty_arrays(py::dict &arrays, py::handle ndarray, const py::tuple &shape,
                          std::size_t count) {
   constexpr std::size_t bytes_per_kernel = sizeof(bool) + (3 * sizeof(int)) + sizeof(double) + 1;
-  const std::size_t slots =
-      (count + 63) / 64 * 64; // Each array then starts as aligned as the first.
+  // Each array then starts as aligned as the first.
+  const std::size_t slots = (count + 63) / 64 * 64;
   const py::buffer block = ndarray(slots * bytes_per_kernel, "B");
   auto *const start = static_cast<std::byte *>(block.request(/*writable=*/true).ptr);
   std::size_t offset_bytes = 0;
@@ -51,7 +51,8 @@ template <class PlaceOf>
 [[gnu::always_inline]] inline void store(const OccupancyBatch &answers, std::size_t count,
                                          int simds, const Outputs &outputs, PlaceOf place_of) {
   const auto store_column = [&](const BatchColumn &column, auto *output, auto convert) {
-    for (std::size_t index = 0, end = count; index < end; ++index) {
+    const std::size_t end = count; // A store of bytes might change a captured count.
+    for (std::size_t index = 0; index < end; ++index) {
       output[place_of(index)] = convert(column[index]);
     }
     prefetch_following(output + place_of(0), count * sizeof(*output));

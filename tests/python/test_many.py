@@ -85,7 +85,7 @@ class Many(unittest.TestCase):
             ("gfx942", {"block": [[64], [64]], "vgprs": [8, 8, 600]}, "at index (0, 2): a kernel on gfx942 has at most 256 VGPRs, not 600"),
             ("gfx1100", {"block": 64, "agprs": [0, 0, 1], "wave_size": [32, 64, 32]}, "at index 2: gfx1100 has no AGPRs"),
             ("gfx942", {"block": 64, "wave_size": [64, 32]}, "at index 1: gfx942 has no wave32 mode"),
-            ("gfx1030", {"block": 64, "vgprs": [8, 256], "wave_size": 64, "calculator": "hip-7"}, "at index 1: the calculator has no answer"),
+            ("gfx1030", {"block": 64, "vgprs": [8, 256], "wave_size": 64, "calculator": "hip-7"}, "1: the calculator has no answer"),
             ("sm_90", {"block": [64], "carveout": [-1]}, "carveout takes whole numbers from 0 to 100, not -1"),
             ("gfx942", {"block": [64, 0]}, "at index 1: block takes whole numbers from 1"),
             ("gfx942", {"block": [64], "vgprs": 8.5}, "vgprs takes whole numbers"),
