@@ -9,7 +9,6 @@ find_library(RESIDENCY_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 find_library(RESIDENCY_LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
 find_library(RESIDENCY_YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 find_library(RESIDENCY_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
-find_library(RESIDENCY_SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 
 # The Python module needs nothing below.
 if(NOT RESIDENCY_PROGRAMS)
@@ -19,6 +18,7 @@ find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(benchmark REQUIRED)
 find_program(RESIDENCY_ZSTD zstd REQUIRED)
+find_library(RESIDENCY_SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 
 # Only HIP's prototypes are needed. The library is loaded on first use.
 set(with_hip OFF)

@@ -63,8 +63,12 @@ add_folder(binary residency_hardware residency_util "${RESIDENCY_ZSTD_LIBRARY}" 
 target_include_directories(residency_binary SYSTEM PRIVATE "${RESIDENCY_MSGPACK_INCLUDE}")
 
 add_folder(result residency_hardware residency_util)
-add_folder(import residency_result residency_binary residency_model "${RESIDENCY_SQLITE_LIBRARY}"
-           Threads::Threads ${CMAKE_DL_LIBS})
+sources_in(import_sources import)
+if(NOT RESIDENCY_PROGRAMS)
+  list(REMOVE_ITEM import_sources import/profile/database.cpp) # The Python module does without SQLite.
+endif()
+add_layer(import SOURCES ${import_sources} USES residency_result residency_binary residency_model ${RESIDENCY_SQLITE_LIBRARY}
+          Threads::Threads ${CMAKE_DL_LIBS})
 add_folder(analysis residency_calculators residency_import)
 
 file(GLOB assets CONFIGURE_DEPENDS report/web/assets/*)
