@@ -3,6 +3,8 @@
 import pathlib
 import random
 import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 LAUNCHES = 1_000_000
 TRACE_BYTES = 1_000_000_000
@@ -13,18 +15,25 @@ TRACE_HEADINGS = (
     "Workgroup_Size_Z Grid_Size_X Grid_Size_Y Grid_Size_Z").split()
 
 
-def shapes(count, template_depths):
-    """Each is a name, a block, a grid in blocks, registers and LDS."""
+class Shape(NamedTuple):
+    name: str
+    block: int
+    grid_blocks: int
+    registers: int
+    lds_bytes: int
+
+
+def shapes(count: int, template_depths: Sequence[int]) -> list[Shape]:
     kernels = []
     for number in range(count // 10):
         depth = random.choice(template_depths)
         arguments = ", ".join(f"at::native::Functor{each}<float, {number}>" for each in range(depth))
         name = f"void at::native::kernel_{number}<{arguments}>(int, float*)" if depth else f"kernel_{number}"
         kernels.append((name, random.choice([64, 128, 256]), 8 * random.randint(2, 30), 512 * random.choice([0, 0, 8, 64])))
-    return [(name, block, random.randint(1, 20_000), registers, lds) for name, block, registers, lds in kernels * 10]
+    return [Shape(name, block, random.randint(1, 20_000), registers, lds) for name, block, registers, lds in kernels * 10]
 
 
-def write_kernel_trace(path, kinds):
+def write_kernel_trace(path: pathlib.Path, kinds: list[Shape]) -> None:
     now = 2_365_470_648_094_008
     with path.open("w") as file:
         file.write(",".join(f'"{heading}"' for heading in TRACE_HEADINGS) + "\n")
@@ -34,12 +43,12 @@ def write_kernel_trace(path, kinds):
                        f"{lds},0,{vgprs},0,32,{block},1,1,{grid * block},1,1\n")
 
 
-def event(category, name, now, args):
+def event(category: str, name: str, now: float, args: str) -> str:
     return (f'  {{\n    "ph": "X", "cat": "{category}", "name": "{name}", "pid": 41873, "tid": 41873,\n'
             f'    "ts": {now:.3f}, "dur": {random.uniform(2, 900):.3f},\n    "args": {{\n      {args}\n    }}\n  }},\n')
 
 
-def write_pytorch_trace(path, kinds, is_rocm, operators_per_launch):
+def write_pytorch_trace(path: pathlib.Path, kinds: list[Shape], is_rocm: bool, operators_per_launch: int) -> None:
     device = ('"name": "AMD Instinct MI300X", "computeMajor": 9, "computeMinor": 4, "numSms": 304' if is_rocm else
               '"name": "NVIDIA H100 80GB HBM3", "computeMajor": 9, "computeMinor": 0, "numSms": 132')
     with path.open("w") as file:
@@ -65,9 +74,9 @@ def write_pytorch_trace(path, kinds, is_rocm, operators_per_launch):
         file.write('  {"ph": "i", "name": "Record Window End"}\n  ]\n}\n')
 
 
-def main(folder, seed="1"):
+def main(folder_name: str, seed: str = "1") -> None:
     random.seed(seed)
-    folder = pathlib.Path(folder)
+    folder = pathlib.Path(folder_name)
     (folder / "agent_info.csv").write_text(
         "Logical_Node_Id,Agent_Type,Cu_Count,Name,Product_Name\n2,GPU,304,gfx942,AMD Instinct MI300X\n")
     write_kernel_trace(folder / "short_names.csv", shapes(200, [0]))

@@ -33,6 +33,9 @@ echo '| --- | --: | --: |'
 row 200 'baseline: an empty process' true
 row 200 'predict' residency predict --target mi300x --block 256 --vgprs 100
 row 50 'predict, every block size and the ladder' residency predict --target gfx1100 --vgprs 97 --lds 5000 --limits
+row 5 'predict 100,000 kernels as CSV' residency predict --target mi300x --block 1:1000:1 --lds 1K:50688:500 --csv
+row 3 'predict them as JSON' residency predict --target mi300x --block 1:1000:1 --lds 1K:50688:500 --json
+row 200 'predict two kernels' residency predict --target mi300x --block 256 --vgprs 200 --beside vgprs=128
 row 20 'predict, the page' residency predict -o page.html
 row 10 'measure quick on sim:mi300x' residency measure --device sim:mi300x -o quick.json
 row 3 'measure full on sim:mi210' residency measure --device sim:mi210 --suite full -o full.json
@@ -50,6 +53,7 @@ residency validate full.json --template | sed '2,$s/$/8/' >mine.csv
 row 5 'validate predictions for the full result' residency validate full.json --predictions mine.csv
 row 5 'report the full result' residency report full.json -o full.html
 row 3 'report 100,000 points' residency report large.json -o large.html
+row 5 'report results/ as a site' residency report "$root/results" -o site/
 row 5 'publish --check on results/' residency publish --check --into "$root/results"
 # A million waves: four engines of eight CUs, which fill and drain over and over.
 jq -nc '[range(4) | {key: tostring, value: [range(62500) as $block | range(4) as $simd |

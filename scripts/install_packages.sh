@@ -23,7 +23,7 @@ if ! command -v apt-get >/dev/null; then
   if command -v c++ >/dev/null; then
     for entry in fmt:fmt/core.h nlohmann_json:nlohmann/json.hpp RapidJSON:rapidjson/reader.h CLI11:CLI/CLI.hpp \
       oneTBB:oneapi/tbb/version.h "Google Benchmark:benchmark/benchmark.h" msgpack-cxx:msgpack.hpp zstd:zstd.h \
-      zlib:zlib.h LZ4:lz4.h LibYAML:yaml.h; do
+      zlib:zlib.h LZ4:lz4.h LibYAML:yaml.h SQLite:sqlite3.h; do
       printf '#if !__has_include(<%s>)\n#error\n#endif\n' "${entry#*:}" |
         c++ -E -x c++ - &>/dev/null || missing+=("the headers of ${entry%%:*}")
     done
@@ -58,7 +58,7 @@ find_missing() {
   llvm=${clang#clang-}
   msgpack=$(preferred libmsgpack-cxx-dev || echo libmsgpack-dev) # Its name before Ubuntu 24.04.
   needed=(g++ cmake ninja-build zstd libfmt-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libtbb-dev
-    libbenchmark-dev "$msgpack" libzstd-dev zlib1g-dev liblz4-dev libyaml-dev)
+    libbenchmark-dev "$msgpack" libzstd-dev zlib1g-dev liblz4-dev libyaml-dev libsqlite3-dev)
   [[ -f $rocm/include/hip/hip_runtime_api.h ]] || wanted+=(libamdhip64-dev)
   [[ -x $rocm/llvm/bin/amdclang && $level == build ]] || wanted+=("$clang" "lld-$llvm")
   if [[ $level == module ]]; then

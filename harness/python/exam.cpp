@@ -70,7 +70,7 @@ void rename_entrant(analysis::Validation &validation, const std::string &name) {
 } // namespace
 
 Exam::Exam(const std::vector<std::string> &paths, std::optional<Chip> constants)
-    : m_results(read_results(paths)), m_constants(std::move(constants)) {
+    : m_results(each_file_once(read_results(paths))), m_constants(std::move(constants)) {
   std::map<Item, std::size_t> indices;
   const auto index_of = [&](const DeviceIdentity &device, const Request &request) {
     const Item item{device.name, device.target, key_of(device, streams_axis->unset_in(request))};

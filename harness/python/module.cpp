@@ -123,7 +123,8 @@ py::str inspection_json(const Paths &paths, std::string target, std::string name
 
 py::list load_columns(const Paths &paths) {
   py::list columns;
-  for (const PointColumn &column : without_lock([&] { return columns_of(read_results(paths)); })) {
+  for (const PointColumn &column :
+       without_lock([&] { return columns_of(each_file_once(read_results(paths))); })) {
     const auto cells = std::as_bytes(std::span{column.cells});
     py::list words;
     for (const std::string &word : column.words) {

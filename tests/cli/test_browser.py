@@ -139,7 +139,8 @@ class Browser(Case):
 
     def test_targets_are_grouped_and_the_mode_outlasts_one_that_lacks_it(self):
         self.calculator()
-        groups = dict(self.script("return [...document.querySelectorAll('optgroup')].map((g) => [g.label, [...g.children].map((o) => o.value)])"))
+        groups = dict(self.script("""return [...document.querySelectorAll('optgroup')].map(
+            (group) => [group.label, [...group.children].map((option) => option.value)])"""))
         self.assertEqual(list(groups), ["AMD devices", "AMD targets", "NVIDIA devices", "NVIDIA targets"])
         order = [groups["AMD targets"].index(name) for name in ("gfx803", "gfx908", "gfx90a", "gfx942", "gfx1030")]
         self.assertEqual(order, sorted(order))

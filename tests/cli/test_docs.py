@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 
+import profiles
 from binaries import FOR_TWO_TARGETS, HIP_STUBS, TWO_KERNELS
 from common import BUILD, CLANG, PUBLIC_RUNS, SOURCE, Case, needs_probes, stand_in
 from test_validate import counter_text
@@ -24,6 +25,7 @@ class Docs(Case):
         self.write("waves.csv", wave_table(waves))
         self.write("att/occupancy.json", occupancy(waves, dispatch={"thread_dim_x": 256, "vgprs": 256, "sgprs": 80, "lds_size": 51200}))
         self.write("att/1_gfx942_code_object_id_1.out", "")
+        profiles.write_rocpd(self.folder / "rocprof-output/1_results.db", [profiles.Launch()], "mi300x")
         env = stand_in(PATH=f"{BUILD}/bin:{os.environ['PATH']}")
         commands = 0
         for page in PAGES:
@@ -45,7 +47,7 @@ class Docs(Case):
     def test_the_readme_s_scoreboard_and_plot_are_the_product_s(self):
         readme = (SOURCE / "README.md").read_text()
         self.assertIn(self.call("validate --markdown", SOURCE / "results" / "amd").stdout, readme)
-        self.call("report --svg plots", next(path for path in PUBLIC_RUNS if "mi100" in str(path)))
-        self.assertEqual((self.folder / "plots/block.svg").read_text(), (SOURCE / "docs/mi100-block.svg").read_text())
+        self.call("report --svg plots", next(path for path in PUBLIC_RUNS if "rx7900xtx" in str(path)))
+        self.assertEqual((self.folder / "plots/block.svg").read_text(), (SOURCE / "docs/rx7900xtx-block.svg").read_text())
         self.call("report --svg plots", next((SOURCE / "results").glob("amd/*/*/imported-trace-quant*")))
         self.assertEqual((self.folder / "plots/timeline.svg").read_text(), (SOURCE / "docs/mi350x-timeline.svg").read_text())

@@ -12,7 +12,8 @@ class Lists(Case):
 
     def test_a_range_of_blocks_with_no_step_still_recommends(self):
         self.assertEqual(self.json("predict --target gfx90a --block 128:512 --vgprs 96")["block"], 256)
-        self.assertEqual([each["block"] for each in self.json("predict --target gfx90a --block 128:512:192")["predictions"]], [128, 320, 512])
+        stepped = self.json("predict --target gfx90a --block 128:512:192")["predictions"]
+        self.assertEqual([each["block"] for each in stepped], [128, 320, 512])
         chosen = self.json("predict --target gfx90a --block 128:512 --lds 0,20K")["predictions"]
         self.assertEqual([each["block"] for each in chosen], [256, 512])
 

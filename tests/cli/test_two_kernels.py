@@ -25,7 +25,8 @@ class Measuring(Case):
         point = self.point(f"{LARGE_LDS} {SMALL_SECOND}")
         second = point["beside"]
         self.assertEqual((point["blocks"], span(point["blocks_per_cu"]), point["saturated"]), (304, (1, 1), True))
-        self.assertEqual((second["lds"], second["blocks"], span(second["blocks_per_cu"]), second["cus_with_both"]), (12288, 608, (2, 2), 304))
+        self.assertEqual((second["lds"], second["blocks"], span(second["blocks_per_cu"]), second["cus_with_both"]),
+                         (12288, 608, (2, 2), 304))
         self.assertNotIn("runtime_blocks_per_cu", point)
 
     def test_a_grid_leaves_some_cus_to_the_second_alone(self):
@@ -70,7 +71,8 @@ class Measuring(Case):
 
     def test_bad_input(self):
         for options, message in [
-                ("--beside 256", "takes KEY=VALUE"), ("--beside size=4", "The keys are block, vgprs"), ("--beside lds=1,shared=2", "lds twice"),
+                ("--beside 256", "takes KEY=VALUE"), ("--beside size=4", "The keys are block, vgprs"),
+                ("--beside lds=1,shared=2", "lds twice"),
                 ("--beside lds=lots", "lds in --beside takes whole numbers"), ("--beside kernel=k", "like="),
                 ("--beside block=64 --streams 2", "--streams"), ("--beside block=64 --probe counter", "needs the census"),
                 ("--block 256 --beside departed=4", "leaves no wave"), ("--beside barriers=2", "does not apply"),
@@ -161,7 +163,8 @@ class Predicting(Case):
                          ["next_step"]["shed"], {"vgprs": 64})
 
     def test_slots_cannot_be_shed(self):
-        self.assertEqual(self.beside("--block 256 --beside block=512")["next_step"], {"blocks_per_cu": 1, "shed": None, "first_blocks_per_cu": 6})
+        self.assertEqual(self.beside("--block 256 --beside block=512")["next_step"],
+                         {"blocks_per_cu": 1, "shed": None, "first_blocks_per_cu": 6})
         self.assertIn("hold the first to 6 blocks per CU", self.call("predict --target mi300x --block 256 --beside block=512").stdout)
 
     def test_one_wave_blocks_take_no_barrier_on_amd(self):
@@ -170,7 +173,8 @@ class Predicting(Case):
             self.assertEqual(self.beside(f"--block {first} --beside block={second}", target)["blocks_per_cu"], blocks)
 
     def test_refusals(self):
-        for options, message in [("--target gfx942 --grid 8 --beside block=64", "needs a device"), ("--target mi210 --grid 8", "needs --beside"),
+        for options, message in [("--target gfx942 --grid 8 --beside block=64", "needs a device"),
+                                 ("--target mi210 --grid 8", "needs --beside"),
                                  ("--target mi210 --beside block=64 --calculator hip-6", "no answer for two kernels"),
                                  ("--target gfx1100 --beside agprs=4", "in --beside: gfx1100 has no AGPRs"),
                                  ("--target mi210 --block 64:256 --beside block=64", "not a range")]:

@@ -1,5 +1,6 @@
 #include "report/text/score_tables.hpp"
 
+#include "report/text/descriptions.hpp"
 #include "util/text.hpp"
 
 namespace residency::report {
@@ -43,6 +44,20 @@ std::string versions_note(std::span<const analysis::Score> scores) {
     note += text(" Not checked: {}.", joined(unchecked));
   }
   return note;
+}
+
+Table misses_table(std::span<const analysis::MissGroup> groups, const Result &result,
+                   const analysis::Judge &judge) {
+  const Vendor vendor = result.device.vendor;
+  Table table{{"<calculator", "points", "<miss", "<for example", "held", "predicted", "<cause"}};
+  for (const analysis::MissGroup &group : groups) {
+    const analysis::Miss &first = group.misses.front();
+    const Point &point = result.points[first.point];
+    table.add({group.entrant, std::to_string(group.misses.size()), group.symptom,
+               request_text(point.request, vendor), measured_text(point, judge),
+               decimal(first.claimed_blocks_per_cu), group.cause.value_or("")});
+  }
+  return table;
 }
 
 } // namespace residency::report

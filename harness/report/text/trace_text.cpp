@@ -1,6 +1,7 @@
 #include "report/text/trace_text.hpp"
 
 #include "report/text/descriptions.hpp"
+#include "report/text/short_name.hpp"
 #include "report/text/table.hpp"
 #include "util/text.hpp"
 
@@ -66,6 +67,11 @@ std::string peaks_text(const TracePeak &trace, std::string_view unit, Vendor ven
 }
 
 } // namespace
+
+std::string short_name_of(const TracePeak &trace) {
+  constexpr std::size_t longest = 40;
+  return short_kernel_name(trace.kernel_name, longest);
+}
 
 std::string assumptions_sentence(const Point &point, Vendor vendor) {
   if (point.trace() == nullptr || point.trace()->assumed.empty()) {

@@ -6,6 +6,9 @@
 
 namespace residency::report {
 
+/// The kernel's name without its arguments, and cut to fit a caption.
+std::string short_name_of(const TracePeak &trace);
+
 /// What a trace shows, how the model fares on it, and all that this assumes.
 std::vector<std::string> trace_sentences(const Point &point, const analysis::Judge &judge);
 

@@ -126,7 +126,7 @@ std::optional<Figure> plot_of_device(const Axis &axis, const analysis::DeviceRes
   plot.title = text("{}s per {} against {}", wave, name_of(unit_in(device, shown.kernel.mode)),
                     plot.x_label);
   if (!result.credit.empty()) {
-    plot.captions.push_back("Data: " + result.credit);
+    plot.captions.push_back(credit_caption(result));
   }
   for (int index = 0; index < std::ssize(slices); ++index) {
     const SlicePlotter plotter{axis, slices[index]};
@@ -178,6 +178,11 @@ std::optional<Figure> overlay_of(const Axis &axis,
 
 std::string label_of(const Result &result) {
   return result.device.name + (result.origin == Origin::simulated ? " (simulated)" : "");
+}
+
+std::string credit_caption(const Result &result) {
+  const std::string name = result.credit.substr(0, result.credit.find(", http"));
+  return "Data: " + name;
 }
 
 std::vector<Figure> residency_plots(std::span<const analysis::DeviceResults> devices) {

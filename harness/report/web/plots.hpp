@@ -11,6 +11,9 @@ namespace residency::report {
 /// The device's name, and whether it is simulated.
 std::string label_of(const Result &result);
 
+/// Whose data it is. A picture cannot be followed to an address, so that is left to the page.
+std::string credit_caption(const Result &result);
+
 /// Residency against each axis that the results vary. One device has its waves plotted, with the
 /// calculators. Several are overlaid, as shares of their slots.
 std::vector<Figure> residency_plots(std::span<const analysis::DeviceResults> devices);

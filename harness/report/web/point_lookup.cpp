@@ -2,6 +2,7 @@
 
 #include "report/text/descriptions.hpp"
 #include "report/text/table.hpp"
+#include "report/text/trace_text.hpp"
 #include "report/web/assets.hpp"
 #include "report/web/document.hpp"
 #include "util/json_writer.hpp"
@@ -19,7 +20,7 @@ std::vector<std::string> key_headings(const DeviceIdentity &device) {
     }
   }
   headings.insert(headings.end(), {text("{} size", vocabulary_of(device.vendor).wave), "unit",
-                                   "grid", "second kernel", "probe"});
+                                   "grid", "second kernel", "probe", "kernel"});
   return headings;
 }
 
@@ -38,7 +39,8 @@ std::vector<std::string> key_cells(const Point &point, const Result &result) {
                              std::string{name_of(unit_in(device, request.kernel.mode))},
                              unless_zero(fixed_grid(result.settings, request).value_or(0)),
                              request.beside ? kernel_as_typed(*request.beside, device.vendor) : "",
-                             std::string{name_of(request.probe)}});
+                             std::string{name_of(request.probe)},
+                             point.trace() != nullptr ? short_name_of(*point.trace()) : ""});
   return cells;
 }
 

@@ -4,6 +4,7 @@
 #include "report/text/order_output.hpp"
 #include "report/text/score_tables.hpp"
 
+#include "report/text/trace_text.hpp"
 #include "report/web/constants_table.hpp"
 #include "report/web/plots.hpp"
 #include "report/web/point_lookup.hpp"
@@ -132,7 +133,7 @@ public:
     for (const JudgedResult &run : m_device->runs) {
       const Result &result = *run.result;
       const TracePeak *trace = result.points.empty() ? nullptr : result.points.front().trace();
-      const std::string what = trace != nullptr ? "A trace of " + shortened(trace->kernel_name, 48)
+      const std::string what = trace != nullptr ? "A trace of " + short_name_of(*trace)
                                                 : counted(std::ssize(result.points), "point");
       std::vector<Link> parts = with_links(
           text("{}{}, from {}.", what, result.suite.empty() ? "" : text(" of {}", result.suite),

@@ -4,6 +4,7 @@
 #include "report/text/descriptions.hpp"
 #include "report/text/results_csv.hpp"
 #include "report/text/score_tables.hpp"
+#include "report/text/trace_text.hpp"
 #include "report/web/calculator_page.hpp"
 #include "report/web/result_report.hpp"
 #include "report/web/score_sections.hpp"
@@ -38,7 +39,7 @@ std::string stem_of(const DeviceResults &results) {
 std::vector<Link> add_data(Files &files, const std::string &page_stem, const Result &result,
                            const std::optional<Chip> &constants) {
   const TracePeak *trace = result.points.empty() ? nullptr : result.points.front().trace();
-  const std::string what = trace != nullptr ? trace->kernel_name.substr(0, 24) : result.suite;
+  const std::string what = trace != nullptr ? short_name_of(*trace) : result.suite;
   const std::string stem = free_stem(
       files, text("data/{}{}", page_stem, what.empty() ? "" : "-" + file_name_part(what)), ".json");
   Result copy = result;
@@ -77,8 +78,8 @@ std::vector<std::string> row_of(const DeviceResults &results) {
   const DeviceIdentity &device = results.device();
   const analysis::Judge &judge = results.runs.front().judge;
   const Architecture &record = judge.chip().architecture;
-  const auto if_known = [&](std::optional<int> value) {
-    return judge.has_record() && value ? std::to_string(*value) : "-";
+  const auto if_known = [&](int value) {
+    return judge.has_record() && value != 0 ? std::to_string(value) : "-";
   };
   std::vector<std::string> wrong;
   for (const analysis::Score &score : results.totals) {
@@ -86,14 +87,14 @@ std::vector<std::string> row_of(const DeviceResults &results) {
       wrong.push_back(text("{} ({})", score.name, points));
     }
   }
-  const auto lds_kib = record.lds_per_cu ? std::optional{*record.lds_per_cu / 1024} : std::nullopt;
+  const int lds_kib = record.lds_per_cu.value_or(0) / 1024;
   return {device.name == device.target ? text("{} (unnamed)", device.target) : device.name,
           wrong.empty() ? "none" : joined(wrong),
           device.target,
           device.cus == 0 ? text("{}s", name_of(device.unit)) : units_text(device),
           std::to_string(device.wave_size),
           if_known(record.simds_per_cu * record.waves_per_simd),
-          if_known(record.vgprs_per_simd),
+          if_known(record.vgprs_per_simd.value_or(0)),
           if_known(lds_kib),
           evidence_text(results)};
 }

@@ -198,7 +198,7 @@ Figure draw(const Plot &plot) {
     figure.add_text(frame.x(x), frame.y(0) + 18,
                     plot.x_is_decimal ? decimal(x) : tick_text(x, x_step), "faint", "middle");
   }
-  figure.add_text((left + right) / 2.0, frame.y(0) + 36, plot.x_label, "faint", "middle");
+  figure.add_text(Figure::width / 2.0, frame.y(0) + 36, plot.x_label, "faint", "middle");
 
   // The measured points come first in the legend, and lie on top.
   std::vector<const Series *> drawn;

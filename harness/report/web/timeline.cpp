@@ -130,7 +130,7 @@ std::optional<Figure> timeline(const analysis::JudgedResult &subject, const Poin
   Plot plot{.name = std::move(name),
             .title = text("Resident {}s per {} against time", wave, unit),
             .captions = {text("{}{}{}", device.name, trace.kernel_name.empty() ? "" : ": ",
-                              shortened(trace.kernel_name, 48)),
+                              short_name_of(trace)),
                          request_text(point.request, device.vendor)},
             .x_label = time.label,
             .series = range_over_cus(trace, time),
@@ -139,7 +139,7 @@ std::optional<Figure> timeline(const analysis::JudgedResult &subject, const Poin
     plot.captions.push_back(text("This trace is {}.", name_of(mark)));
   }
   if (!subject.result->credit.empty()) {
-    plot.captions.push_back("Data: " + subject.result->credit);
+    plot.captions.push_back(credit_caption(*subject.result));
   }
   int full_waves = std::max(1, trace.waves_per_cu.max());
   if (const std::optional<Occupancy> model = subject.judge.model_of(point.request)) {

@@ -2,11 +2,11 @@
 // reload and a link all give the same page.
 /* global StepTables, UnitAnswers, stepPlot */
 
-const model = JSON.parse(document.getElementById('model').textContent);
-const tables = new StepTables(model.tables, model.texts);
+const modelData = JSON.parse(document.getElementById('model').textContent);
+const tables = new StepTables(modelData.tables, modelData.texts);
 const element = (/** @type {string} */ id) => document.getElementById(id);
 const numberFields = [...element('inputs').querySelectorAll('input')];
-const streamsField = { least: 1, most: model.mostStreams, unset: 1, label: 'Streams' };
+const streamsField = { least: 1, most: modelData.mostStreams, unset: 1, label: 'Streams' };
 
 /** Kept while a target that lacks it is chosen. */
 let chosenMode = '';
@@ -84,11 +84,11 @@ function totalText(mode, unit, kernel, occupancy) {
 function notesText(mode, answers, kernel, { blocks, fewest, wavesPerBlock }) {
   const matters = (doubt) => {
     if ('unit' in doubt) {
-      return new UnitAnswers(tables, model.units[doubt.unit]).blocks(kernel) !== blocks;
+      return new UnitAnswers(tables, modelData.units[doubt.unit]).blocks(kernel) !== blocks;
     }
     return !('unset' in doubt) || answers.blocks({ ...kernel, [doubt.unset]: answers.unit.fields[doubt.unset].unset }) !== blocks;
   };
-  const notes = mode.doubts.filter(matters).map((doubt) => `Uncertain: ${model.texts[doubt.note]}.`);
+  const notes = mode.doubts.filter(matters).map((doubt) => `Uncertain: ${modelData.texts[doubt.note]}.`);
   if (kernel.lds > 0 && kernel.carveout < 0) {
     notes.unshift('This assumes the largest carve-out.');
   }
@@ -165,7 +165,7 @@ function showAnswer(mode, unit, fields) {
 
 /** Fits the form to the chosen GPU, and answers. */
 function update() {
-  const target = model.targets.find((each) => each.name === element('target').value);
+  const target = modelData.targets.find((each) => each.name === element('target').value);
   if (target === undefined) {
     show({ answer: 'This page does not know the GPU that its address names. Choose one.' });
     return;
@@ -173,7 +173,7 @@ function update() {
   const mode = (target.modes.length > 1 && target.modes.find((each) => each.name === chosenMode)) || target.modes[0];
   element('mode').replaceChildren(...target.modes.map((each) => new Option(each.label, each.name, false, each === mode)));
   element('mode').parentElement.hidden = target.modes.length === 1;
-  const unit = model.units[mode.unit];
+  const unit = modelData.units[mode.unit];
   const fields = mode.device ? { ...unit.fields, streams: streamsField } : unit.fields;
   for (const input of numberFields) {
     input.parentElement.hidden = !(input.id in fields);
@@ -191,7 +191,7 @@ function update() {
 
 function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const inputs = address.has('target') ? Object.fromEntries(address) : model.start;
+  const inputs = address.has('target') ? Object.fromEntries(address) : modelData.start;
   element('target').value = inputs.target;
   chosenMode = inputs.mode ?? '';
   numberFields.forEach((input) => { input.value = inputs[input.id] ?? ''; });
@@ -209,7 +209,7 @@ function takeInput(event) {
 
 function listTargets() {
   const groups = new Map();
-  for (const { name, target, vendor, cus } of model.targets) {
+  for (const { name, target, vendor, cus } of modelData.targets) {
     const label = `${vendor === 'other' ? 'Other' : vendor.toUpperCase()} ${cus === 0 ? 'targets' : 'devices'}`;
     if (!groups.has(label)) {
       groups.set(label, Object.assign(document.createElement('optgroup'), { label }));

@@ -35,10 +35,12 @@ function showRows() {
   const differs = (column) => shown.some((row) => cellOf(column, row) !== cellOf(column, shown[0]));
   const keys = columns.filter((column) => column.isKey);
   const answers = columns.filter((column) => !column.isKey && shown.some((row) => cellOf(column, row) !== ''));
+  // A phone shows only the first few columns.
+  const isNotes = (column) => column.heading === 'notes';
+  const order = [...answers.filter((column) => !isNotes(column)), ...keys.filter(differs), ...answers.filter(isNotes)];
   const line = (tag, wordsOf) => {
     const row = make('tr');
-    row.append(...[...keys.filter(differs), ...answers].map((column) => (
-      make(tag, { textContent: wordsOf(column), className: column.heading === 'notes' ? 'l' : '' }))));
+    row.append(...order.map((column) => make(tag, { textContent: wordsOf(column), className: isNotes(column) ? 'l' : '' })));
     return row;
   };
   document.getElementById('lookup-rows').replaceChildren(
