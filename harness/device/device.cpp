@@ -10,7 +10,8 @@ namespace {
 
 /// A runtime sets scratch aside for every thread that the device could hold, and AMD's ends the
 /// process if it cannot find that for one block on each CU.
-void require_scratch_within_bounds(const DeviceIdentity &device, const Request &request) {
+void require_scratch_within_bounds(const DeviceInfo &info, const Request &request) {
+  const DeviceIdentity &device = info.identity;
   if (request.second().kernel.scratch_bytes != 0) {
     throw PointRefused(Status::unavailable, "a second kernel can have no scratch: it would start "
                                             "only once the runtime had found that memory");
@@ -21,7 +22,9 @@ void require_scratch_within_bounds(const DeviceIdentity &device, const Request &
   }
   constexpr double gibibyte = 1 << 30;
   constexpr double most_gib = 8;
-  const int physical_cus = device.cus * (device.unit == Unit::wgp ? 2 : 1);
+  // A mask takes CUs from the kernel, and not from this allocation.
+  const int physical_cus =
+      std::max(device.cus, info.cus_before_masks) * (device.unit == Unit::wgp ? 2 : 1);
   const int lanes = wave_size_in(device, kernel.mode);
   const double wave_gib = 1.0 * kernel.scratch_bytes * lanes / gibibyte;
   const std::optional<ScratchLimits> limits = scratch_limits_of(device.target);
@@ -73,7 +76,7 @@ Request within_ranges(const DeviceInfo &info, Request request) {
                        mode.cu_mode ? "this device has no CU mode"
                                     : text("this device has no wave{} mode", mode.wave_size));
   }
-  require_scratch_within_bounds(info.identity, request);
+  require_scratch_within_bounds(info, request);
   return request;
 }
 

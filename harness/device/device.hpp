@@ -32,6 +32,7 @@ struct DeviceInfo {
   bool must_not_launch_misfits = false;
   /// No more CUs than this can run waves. The runtime's own count can be too low.
   std::optional<int> most_cus{};
+  int cus_before_masks = 0;       ///< Where that may be more than the identity has.
   int most_streams = max_streams; ///< Creating more would oversubscribe the hardware's queues.
   std::string runtime_library{};  ///< Its path, which can name the user and so enters no result.
 };

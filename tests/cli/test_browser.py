@@ -6,6 +6,7 @@ import re
 import shutil
 import unittest
 
+import profiles
 from common import H100_FULL, PUBLIC_RUNS, SOURCE, Case
 
 PHONE_WIDTH = 360
@@ -185,8 +186,11 @@ class Browser(Case):
         self.call("measure --device sim:mi300x --suite sharing -o sharing.json")
         self.call("report out.json -o overlay.html", PUBLIC_RUNS[0])
         self.call("report out.json sharing.json -o site/", H100_FULL, PUBLIC_RUNS[0], SOURCE / "results/amd/gfx942")
+        profiles.write_rocpd(self.folder / "profile/1_results.db", [profiles.Launch()], "mi300x")
+        self.call("profile profile -o profile.html")
         for name, plots in [("site/index.html", 0), ("site/gfx942-mi300x-304-simulated.html", 8), ("site/gfx942-mi300a-228.html", 3),
-                            ("site/sm_90-nvidia-h100-80gb-hbm3-132.html", 5), ("site/calculator.html", 5), ("overlay.html", 5)]:
+                            ("site/sm_90-nvidia-h100-80gb-hbm3-132.html", 5), ("site/calculator.html", 5), ("profile.html", 1),
+                            ("overlay.html", 5)]:
             with self.subTest(name):
                 self.open(name)
                 self.assert_fits_a_phone(plots)

@@ -63,6 +63,9 @@ class Inspect(Case):
         kernel = self.one("__attribute__((global)) void k(int i) { volatile int on_stack[100]; on_stack[i] = 1; }", "gfx906", options="--block 256")
         self.assertGreaterEqual(kernel["scratch"], 400)
         self.assertIn("only 32 waves", kernel["notes"][0])
+        # 4 GiB hold 9.8 waves of 4 MiB for each of an MI210's 104 CUs.
+        large = self.one("__attribute__((global)) void k(int i) { volatile int on_stack[16380]; on_stack[i] = 1; }", "gfx90a", options="--block 256 --target mi210")
+        self.assertIn("only 8 waves per CU", large["notes"][0])
 
     def test_options_order_and_gate(self):
         self.compile(TWO_KERNELS, "k.hsaco", "gfx90a")

@@ -49,6 +49,8 @@ class Scratch(Case):
     def test_through_hip(self):
         points = self.json("measure --block 256 --scratch 0,16,4K", env=stand_in("mi100"))["points"]
         self.assertEqual([(point.get("scratch"), point["waves"]) for point in points], [(None, 4096), (16, 3840), (4096, 3840)])
+        masked, = self.json("measure --cu-mask f --scratch 64K", env=stand_in("mi100"))["points"]
+        self.assertIn("15.0 GiB on this device", masked["reason"])
 
     @unittest.skipUnless((KERNELS / "sm_90.cubin").exists(), "needs the CUDA back end")
     def test_each_nvidia_probe_has_the_stack_that_it_is_named_for(self):

@@ -7,7 +7,7 @@ from common import SOURCE, Case
 SCRIPT = SOURCE / "scripts" / "install_packages.sh"
 # Of the packages that the script may ask for, those in Ubuntu 22.04.
 JAMMY = ("g++ cmake ninja-build zstd libfmt-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libtbb-dev libbenchmark-dev "
-         "libmsgpack-dev libzstd-dev zlib1g-dev liblz4-dev libyaml-dev").split()
+         "libmsgpack-dev libzstd-dev zlib1g-dev liblz4-dev libyaml-dev libsqlite3-dev").split()
 
 
 class InstallPackages(Case):

@@ -198,6 +198,7 @@ std::unique_ptr<Device> open_hip_device(int ordinal, const DeviceOptions &option
     }
   }
   const bool is_masked = !options.cu_mask.empty();
+  gpu.info.cus_before_masks = most_cus_of(gpu).value_or(gpu.info.identity.cus);
   apply_cu_mask(options.cu_mask, dies_of(gpu), gpu.info.identity);
   gpu.info.most_cus = is_masked ? gpu.info.identity.cus : most_cus_of(gpu);
   limit_queues(gpu, is_masked);

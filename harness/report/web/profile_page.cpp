@@ -13,7 +13,7 @@ using analysis::ProfileExplanation;
 constexpr std::size_t most_rows = 200;
 
 Figure bound_bars(const ProfileExplanation &explanation) {
-  constexpr int bars_left = 112;
+  constexpr int bars_left = 124;
   constexpr int bars_width = Figure::right - bars_left - 40;
   constexpr int bar_height = 18;
   std::vector<std::string> captions;

@@ -19,7 +19,8 @@ struct Along {
   }
 
   [[nodiscard]] Request with(Request pair, int value) const {
-    (is_of_second && pair.beside ? pair.beside->kernel : pair.kernel).*axis->amount = value;
+    Kernel &kernel = is_of_second && pair.beside ? pair.beside->kernel : pair.kernel;
+    kernel.*axis->amount = value;
     return pair;
   }
 };
