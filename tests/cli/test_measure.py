@@ -37,7 +37,8 @@ The model is exact on 3 of 4 points, neither confirmed nor refuted (?) on 1.
         names = [suite["name"] for suite in self.json("measure --list")["suites"]]
         self.assertEqual(names, "quick classic blocks streams vgprs agprs sgprs lds mixed modes barriers carveout scratch sharing disputes full".split())
         for name in set(names) - {"full", "mixed"}:
-            device = {"agprs": "sim:mi210", "barriers": "sim:gb10", "carveout": "sim:gb10", "sharing": "sim:gb10"}.get(name, "sim:780m")
+            on_nvidia = name in ("barriers", "carveout", "scratch", "sharing")  # test_scratch has AMD, where one queue confirms nothing
+            device = "sim:gb10" if on_nvidia else {"agprs": "sim:mi210"}.get(name, "sim:780m")
             self.assertRegex(self.call(f"measure --device {device} --suite {name}").stdout, r"exact on (\d+) of \1 ")
         self.refused("measure --device sim:mi210 --suite modes", "has no points for mi210")
 

@@ -16,10 +16,16 @@ namespace residency::analysis {
 namespace {
 
 /// A file that names a target is about that one. Any other is about whatever is inspected.
-Chip chip_for(const std::string &target, const std::optional<Chip> &from_file) {
+Chip chip_for(const std::string &target, const InspectOptions &options) {
+  const std::optional<Chip> &from_file = options.constants;
   const bool uses_file = from_file && (!names_real_hardware(from_file->architecture.target) ||
                                        binary::runs_on(target, from_file->architecture.target));
-  return uses_file ? *from_file : chip_named(target);
+  if (uses_file) {
+    return *from_file;
+  }
+  // The limit on scratch depends on the number of CUs, which only a device has.
+  const std::optional<Chip> device = find_device(options.target);
+  return device && device->architecture.target == target ? *device : chip_named(target);
 }
 
 class Inspector {
@@ -58,8 +64,7 @@ private:
       throw InputError(unknown->second);
     }
     try {
-      return m_targets.emplace(target, Target{chip_for(target, m_options->constants)})
-          .first->second;
+      return m_targets.emplace(target, Target{chip_for(target, *m_options)}).first->second;
     } catch (const InputError &error) {
       m_unknown_targets.emplace(target, error.what());
       throw;
