@@ -26,6 +26,10 @@ class Bench(Case):
             self.call(f"--device sim:780m --benchmark_out={name}", program=BENCH)
         self.assertIn("quick/block:256/streams:4", self.call(COMPARE, "benchmarks a.json b.json", program=sys.executable).stdout)
 
+    def test_counters_of_a_second_kernel(self):
+        run, = self.json("--device=sim:mi210 --suite=sharing --benchmark_filter=lds:40960/beside:block=64,lds=12288", program=BENCH)["benchmarks"]
+        self.assertEqual((run["blocks_per_cu"], run["beside_blocks_per_cu"], run["model_beside_blocks_per_cu"]), (1, 2, 2))
+
     def test_statuses(self):
         self.refused("", "no GPU was found", 3, program=BENCH)
         self.refused("--device sim:780m --suite nope", "unknown suite", program=BENCH)

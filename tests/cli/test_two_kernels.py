@@ -5,7 +5,7 @@ import io
 import os
 import unittest
 
-from common import BUILD, Case, kernel_source, needs_clang_22, needs_probes, stand_in
+from common import Case, kernel_source, needs_clang_22, needs_probes, stand_in
 from test_publish import check_schema
 
 LARGE_LDS = "--block 256 --lds 40K"
@@ -135,11 +135,6 @@ class Results(Case):
         self.write("d.json", {**self.read("a.json"), "complete": False, "points": [], "pending": self.read("a.json")["points"]})
         self.call("measure --resume d.json")
         self.assertEqual(self.read("d.json")["points"], self.read("a.json")["points"])
-
-    def test_benchmark_counters(self):
-        run, = self.json("--device=sim:mi210 --suite=sharing --benchmark_filter=lds:40960/beside:block=64,lds=12288",
-                         program=BUILD / "bin" / "residency-bench")["benchmarks"]
-        self.assertEqual((run["blocks_per_cu"], run["beside_blocks_per_cu"], run["model_beside_blocks_per_cu"]), (1, 2, 2))
 
 
 class Predicting(Case):

@@ -52,7 +52,7 @@ class Examples(Case):
 
     def test_the_manual(self):
         shutil.copy(CASES / "nvidia" / "sm_90.cubin", "kernels.cubin")
-        sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", (SOURCE / "docs" / "python.md").read_text(), re.S))
-        outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(sessions, {}, "python.md", None, 0))
+        examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (SOURCE / "docs" / "python.md").read_text(), re.S))
+        outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(examples, {}, "python.md", None, 0))
         self.assertEqual(outcome.failed, 0)
         self.assertGreater(outcome.attempted, 10)
