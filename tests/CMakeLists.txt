@@ -58,7 +58,7 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/cli")
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT
     "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_KERNEL_DIR=${RESIDENCY_KERNEL_DIR};TEST_CLANG=${test_clang}")
-  if(name MATCHES "^(faults|fuzz|inputs|released|traces|inspect|inspect_formats|predict|validate|profile|profile_formats|two_kernels)$")
+  if(name MATCHES "^(faults|fuzz|inputs|released|traces|inspect|inspect_formats|predict|validate|profile|profile_formats)$")
     set_tests_properties(cli_${name} PROPERTIES LABELS sanitized)
   endif()
 endforeach()

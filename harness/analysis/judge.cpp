@@ -87,23 +87,31 @@ const std::optional<Estimator> &Judge::estimator_for(const calculators::Calculat
 
 std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
                                   const Request &request) const {
-  if (request.beside) {
-    const std::optional<Occupancy> alone = model_of(Request{.kernel = request.kernel});
-    const int grid = fixed_grid(m_settings, request).value_or(Settings::max_grid);
-    const int by_grid = divide_up(grid, cus_in(m_device, request.kernel.mode));
-    return alone ? claim_beside(calculator, request, std::min(alone->blocks_per_cu, by_grid))
-                 : std::nullopt;
+  if (!request.beside) {
+    return claim_alone(calculator, request.kernel);
   }
-  const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
+  const std::optional<Claim> first = claim_alone(calculators::the_model(), request.kernel);
+  if (!first) {
+    return std::nullopt;
+  }
+  const int grid = fixed_grid(m_settings, request).value_or(Settings::max_grid);
+  const int by_grid = divide_up(grid, cus_in(m_device, request.kernel.mode));
+  const int first_blocks = std::min(static_cast<int>(first->blocks_per_cu), by_grid);
+  return claim_beside(calculator, request, first_blocks);
+}
+
+std::optional<Claim> Judge::claim_alone(const calculators::Calculator &calculator,
+                                        const Kernel &kernel) const {
+  const std::optional<Estimator> &estimate = estimator_for(calculator, kernel.mode);
   if (!estimate) {
     return std::nullopt;
   }
   try {
-    require_possible(estimate->architecture(), request.kernel);
+    require_possible(estimate->architecture(), kernel);
   } catch (const InputError &) {
     return std::nullopt;
   }
-  const Occupancy occupancy = (*estimate)(request.kernel);
+  const Occupancy occupancy = (*estimate)(kernel);
   if (!estimate->is_an_answer(occupancy)) {
     return std::nullopt;
   }
@@ -112,8 +120,9 @@ std::optional<Claim> Judge::claim(const calculators::Calculator &calculator,
 
 std::optional<Claim> Judge::claim_beside(const calculators::Calculator &calculator,
                                          const Request &request, int first_blocks) const {
+  const calculators::Calculator &model = calculators::the_model();
   const bool are_possible =
-      model_of(Request{.kernel = request.kernel}) && model_of(request.second());
+      claim_alone(model, request.kernel) && claim_alone(model, request.second().kernel);
   const std::optional<Estimator> &estimate = estimator_for(calculator, request.kernel.mode);
   if (!are_possible || !estimate || !estimate->is_model()) {
     return std::nullopt;

@@ -85,6 +85,8 @@ public:
   }
 
 private:
+  [[nodiscard]] std::optional<Claim> claim_alone(const calculators::Calculator &calculator,
+                                                 const Kernel &kernel) const;
   [[nodiscard]] std::optional<Claim> claim_beside(const calculators::Calculator &calculator,
                                                   const Request &request, int first_blocks) const;
   [[nodiscard]] const std::optional<Estimator> &

@@ -15,6 +15,7 @@ namespace {
 /// "0+8 on 68", for each mix of the two kernels' blocks, unless every CU had the same.
 std::vector<std::string> mixes_text(const BesideCount &second) {
   std::vector<std::string> parts;
+  parts.reserve(second.mixes.size());
   for (const Mix &mix : second.mixes) {
     parts.push_back(text("{}+{} on {}", mix.first_blocks, mix.second_blocks, mix.cus));
   }

@@ -192,10 +192,11 @@ public:
 
   /// Returns whether there was one to add.
   bool add(std::optional<Figure> figure) {
-    if (figure) {
-      m_figures.push_back(*std::move(figure));
+    if (!figure) {
+      return false;
     }
-    return figure.has_value();
+    m_figures.push_back(*std::move(figure));
+    return true;
   }
 
   void show(Document &document, std::string_view heading, std::string_view introduction) const {
