@@ -9,11 +9,9 @@
 namespace residency::cli {
 namespace {
 
-const Axis *axis_called(std::string_view key) {
-  const auto *found = std::ranges::find_if(kernel_axes, [&](const Axis *axis) {
-    return key == axis->key || key == axis->words(Vendor::nvidia).heading;
-  });
-  return found == kernel_axes.end() ? nullptr : *found;
+const Axis *kernel_axis_called(std::string_view key) {
+  const Axis *axis = axis_called(key);
+  return axis != nullptr && is_a_kernels_own(*axis) ? axis : nullptr;
 }
 
 [[noreturn]] void reject_key(std::string_view typed) {
@@ -38,7 +36,7 @@ std::map<std::string, std::string> values_by_key(std::string_view typed) {
       continue;
     }
     std::string key = lower_case(trimmed(part.substr(0, equals)));
-    if (const Axis *axis = axis_called(key)) {
+    if (const Axis *axis = kernel_axis_called(key)) {
       key = axis->key;
     }
     const auto [entry, is_new] = values.emplace(key, trimmed(part.substr(equals + 1)));
@@ -50,13 +48,9 @@ std::map<std::string, std::string> values_by_key(std::string_view typed) {
   return values;
 }
 
-int wave_size_of(Mode mode, int default_wave_size) {
-  return mode.wave_size != 0 ? mode.wave_size : default_wave_size;
-}
-
 void require_possible_pair(const Kernel &first, const Beside &beside, int default_wave_size) {
-  const int wave_size = wave_size_of(first.mode, default_wave_size);
-  if (wave_size != wave_size_of(beside.kernel.mode, default_wave_size) ||
+  const int wave_size = first.mode.wave_size_or(default_wave_size);
+  if (wave_size != beside.kernel.mode.wave_size_or(default_wave_size) ||
       first.mode.cu_mode != beside.kernel.mode.cu_mode) {
     throw InputError("the two kernels differ in wave size or CU mode, and --beside needs the same");
   }
@@ -91,7 +85,7 @@ void BesideChoice::read(const std::string &typed) {
 
 void BesideChoice::read_value(const std::string &key, const std::string &value) {
   const std::string option = text("{} in --beside", key);
-  if (const Axis *axis = axis_called(key)) {
+  if (const Axis *axis = kernel_axis_called(key)) {
     m_kernels.sweep[axis] = measure::parse_axis(option, value, axis->least, axis->most);
   } else if (key == departed_key) {
     m_departed_waves = measure::parse_axis(option, value, 0, max_departed_waves);

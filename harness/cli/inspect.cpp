@@ -109,7 +109,7 @@ Exit run_inspect(Command &command) {
   const report::SinceBaseline since{&before, baseline.empty() ? analysis::BuildChanges{}
                                                               : compare_builds(before, inspection)};
   if (command.wants_json()) {
-    print_inspection_json(inspection, baseline.empty() ? nullptr : &since);
+    write_inspection_json(inspection, baseline.empty() ? nullptr : &since, print);
   } else if (as_csv) {
     report::print_inspection_csv(inspection);
   } else if (!inspection.entries.empty() && !before.entries.empty()) {

@@ -24,7 +24,7 @@ void require_scratch_within_bounds(const DeviceInfo &info, const Request &reques
   constexpr double most_gib = 8;
   // A mask takes CUs from the kernel, and not from this allocation.
   const int physical_cus =
-      std::max(device.cus, info.cus_before_masks) * (device.unit == Unit::wgp ? 2 : 1);
+      std::max(device.cus, info.cus_before_masks) * physical_cus_in(device.unit);
   const int lanes = wave_size_in(device, kernel.mode);
   const double wave_gib = 1.0 * kernel.scratch_bytes * lanes / gibibyte;
   const std::optional<ScratchLimits> limits = scratch_limits_of(device.target);

@@ -17,6 +17,9 @@ constexpr auto names_of(Unit /*tag*/) {
   return std::to_array<std::string_view>({"CU", "WGP", "SM"});
 }
 
+/// As drivers and profilers count them, a WGP is two CUs.
+constexpr int physical_cus_in(Unit unit) { return unit == Unit::wgp ? 2 : 1; }
+
 constexpr auto names_of(AgprFile /*tag*/) {
   return std::to_array<std::string_view>({"none", "separate", "unified"});
 }

@@ -181,6 +181,14 @@ inline constexpr const Axis *scratch_axis = axis_with_key("scratch");
 inline constexpr const Axis *wave_size_axis = axis_with_key("wave_size");
 inline constexpr const Axis *cu_mode_axis = axis_with_key("cu_mode");
 
+/// By its key or by NVIDIA's word. Null if there is none.
+inline const Axis *axis_called(std::string_view name) {
+  const auto *found = std::ranges::find_if(all_axes, [&](const Axis &axis) {
+    return axis.key == name || (axis.nvidia && axis.nvidia->heading == name);
+  });
+  return found == all_axes.end() ? nullptr : found;
+}
+
 inline std::vector<std::string_view> keys_of(const std::vector<const Axis *> &axes) {
   std::vector<std::string_view> keys(axes.size());
   std::ranges::transform(axes, keys.begin(), &Axis::key);

@@ -13,6 +13,10 @@ struct Mode {
   int wave_size = 0; ///< 0 means the target's default.
   bool cu_mode = false;
 
+  [[nodiscard]] constexpr int wave_size_or(int default_size) const {
+    return wave_size != 0 ? wave_size : default_size;
+  }
+
   auto operator<=>(const Mode &) const = default;
 };
 

@@ -7,14 +7,6 @@ namespace {
 
 constexpr int kib = 1024;
 
-std::vector<int> from_to(int first, int last, int step) {
-  std::vector<int> values;
-  for (int value = first; value <= last; value += step) {
-    values.push_back(value);
-  }
-  return values;
-}
-
 class Pairs {
 public:
   explicit Pairs(const device::DeviceInfo &device) : m_device(&device) {}

@@ -4,8 +4,6 @@
 #include "measure/sweep.hpp"
 #include "util/find_named.hpp"
 
-#include <numeric>
-
 namespace residency::measure {
 namespace {
 
@@ -110,10 +108,9 @@ Requests lds(const device::DeviceInfo &device) {
 }
 
 Requests mixed(const device::DeviceInfo &device) {
-  Sweep axes{{vgprs_axis, {24, 32, 40, 48, 64, 72, 96, 128}}, {lds_axis, {0}}};
-  for (int block = 64; block <= 1024; block += 64) {
-    axes[block_axis].push_back(block);
-  }
+  Sweep axes{{block_axis, from_to(64, 1024, 64)},
+             {vgprs_axis, {24, 32, 40, 48, 64, 72, 96, 128}},
+             {lds_axis, {0}}};
   const int most_lds = device.identity.advertised.lds_per_block;
   for (int share = 22; share >= 1 && most_lds > 0; --share) {
     axes[lds_axis].insert(axes[lds_axis].end(), {most_lds / share, (most_lds / share) + 1});
@@ -140,15 +137,9 @@ Requests modes(const device::DeviceInfo &device) {
   return requests;
 }
 
-std::vector<int> every_value_of(const Axis &axis, int first) {
-  std::vector<int> values(axis.most - first + 1);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
-
 Requests barriers(const device::DeviceInfo &device) {
   return over(device,
-              {{block_axis, {32, 64, 256}}, {barriers_axis, every_value_of(*barriers_axis, 1)}});
+              {{block_axis, {32, 64, 256}}, {barriers_axis, from_to(1, barriers_axis->most)}});
 }
 
 /// The smaller size shows every carve-out. The larger does not fit the first few, which must then
@@ -156,7 +147,7 @@ Requests barriers(const device::DeviceInfo &device) {
 Requests carveout(const device::DeviceInfo &device) {
   return over(device, {{block_axis, {32}},
                        {lds_axis, {7 * kib, 40 * kib}},
-                       {carveout_axis, every_value_of(*carveout_axis, 0)}});
+                       {carveout_axis, from_to(0, carveout_axis->most)}});
 }
 
 /// One stream shows the cap on a queue's waves, and two whether each queue has its own. The sizes

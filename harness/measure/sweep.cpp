@@ -55,12 +55,18 @@ std::vector<int> parse_axis(std::string_view option, std::string_view typed, int
     }
     const int count = ((last - first) / step) + 1;
     require_few_enough(static_cast<double>(values.size()) + count);
-    for (int value = first; value <= last; value += step) {
-      values.push_back(value);
-    }
+    std::ranges::copy(from_to(first, last, step), std::back_inserter(values));
   }
   if (std::ranges::adjacent_find(values, std::greater_equal{}) != values.end()) {
     drop_repeats(values);
+  }
+  return values;
+}
+
+std::vector<int> from_to(int first, int last, int step) {
+  std::vector<int> values;
+  for (int value = first; value <= last; value += step) {
+    values.push_back(value);
   }
   return values;
 }

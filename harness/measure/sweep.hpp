@@ -14,6 +14,9 @@ int parse_size(std::string_view option, std::string_view typed, int least, int m
 /// A value, a list or an inclusive range: "256", "64,128", "0:64K:1K". Throws InputError.
 std::vector<int> parse_axis(std::string_view option, std::string_view typed, int least, int most);
 
+/// With both ends, if a step lands on the last.
+std::vector<int> from_to(int first, int last, int step = 1);
+
 /// The values of some axes. The others stay as they are.
 using Sweep = std::map<const Axis *, std::vector<int>>;
 

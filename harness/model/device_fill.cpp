@@ -13,7 +13,7 @@ namespace {
 
 /// A WGP is two CUs to a kernel in CU mode.
 int cus_per_unit(const Chip &chip, Mode mode) {
-  return mode.cu_mode && chip.architecture.unit == Unit::wgp ? 2 : 1;
+  return mode.cu_mode ? physical_cus_in(chip.architecture.unit) : 1;
 }
 
 struct EngineRoom {
@@ -52,7 +52,7 @@ double blocks_with_stalls(const Chip &chip, std::span<const EngineRoom> engines,
 }
 
 int blocks_per_turn(const Chip &chip, int waves_per_block, Mode mode) {
-  const int wave_size = mode.wave_size != 0 ? mode.wave_size : chip.architecture.wave_size;
+  const int wave_size = mode.wave_size_or(chip.architecture.wave_size);
   const int threads = std::max(1, chip.dealing.threads_per_turn.value_or(0));
   return divide_up(threads, waves_per_block * wave_size);
 }
@@ -72,10 +72,9 @@ std::optional<int> waves_with_scratch(const Chip &chip, const Kernel &kernel) {
   if (!limits) {
     return std::nullopt;
   }
-  const int cus = std::max(1, chip.cus) * (chip.architecture.unit == Unit::wgp ? 2 : 1);
+  const int cus = std::max(1, chip.cus) * physical_cus_in(chip.architecture.unit);
   const int engines = chip.engines.value_or(1);
-  const int lanes =
-      kernel.mode.wave_size != 0 ? kernel.mode.wave_size : chip.architecture.wave_size;
+  const int lanes = kernel.mode.wave_size_or(chip.architecture.wave_size);
   const int thread_bytes =
       round_up(std::min(kernel.scratch_bytes, 1 << 24), limits->wave_granule_bytes / lanes);
   const long long wave_bytes = 1LL * thread_bytes * lanes;

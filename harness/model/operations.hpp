@@ -17,8 +17,6 @@ struct ScalarOperations {
     return condition ? if_so : otherwise;
   }
 
-  static constexpr int quotient(int value, int divisor) { return value / divisor; }
-
   /// For a divisor of the hardware's. It is the same for every kernel, so the branch is predicted.
   static constexpr int quotient_by_constant(int value, int divisor) {
     const bool is_power_of_two = (divisor & (divisor - 1)) == 0;

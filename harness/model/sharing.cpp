@@ -118,9 +118,7 @@ void fill_simds(const Architecture &architecture, const Resident &first, Occupan
     }
   }
   // Some SIMDs can run out of slots while the others run out of registers.
-  const auto is_reached = [&](Resource resource) {
-    return second.bound(resource) == second.blocks_per_cu;
-  };
+  const auto is_reached = [&](Resource resource) { return second.is_limited_by(resource); };
   if (std::ranges::none_of(std::array{Resource::waves, Resource::vgprs, Resource::sgprs},
                            is_reached)) {
     set_bound(second, second.bound(Resource::vgprs) ? Resource::vgprs : Resource::sgprs,

@@ -42,13 +42,6 @@ std::optional<double> real_number_in(py::handle value) {
 
 bool is_nan(py::handle value) { return std::isnan(real_number_in(value).value_or(0)); }
 
-const Axis *axis_for(std::string_view keyword) {
-  const auto *found = std::ranges::find_if(all_axes, [&](const Axis &axis) {
-    return axis.key == keyword || (axis.nvidia && axis.nvidia->heading == keyword);
-  });
-  return found == all_axes.end() ? nullptr : found;
-}
-
 [[noreturn]] void reject_keyword(std::string_view keyword,
                                  std::initializer_list<std::string_view> others) {
   std::vector<std::string> known;
@@ -103,7 +96,7 @@ AxisArguments::AxisArguments(const py::dict &keywords,
                              std::initializer_list<std::string_view> others) {
   for (const auto &[name, value] : keywords) {
     const auto keyword = name.cast<std::string_view>();
-    const Axis *axis = axis_for(keyword);
+    const Axis *axis = axis_called(keyword);
     if (axis == nullptr) {
       reject_keyword(keyword, others);
     }

@@ -1,6 +1,7 @@
 #include "python/point_columns.hpp"
 
 #include "analysis/judge.hpp"
+#include "report/text/descriptions.hpp"
 #include "result/point_key.hpp"
 
 #include <limits>
@@ -91,16 +92,6 @@ void write_model(ColumnWriter &row, const Point &point, const analysis::Judge &j
   row.word("verdict", model && trial ? name_of(judge.verdict(*trial, model->blocks_per_cu)) : "");
 }
 
-void write_marks(ColumnWriter &row, const Point &point) {
-  std::vector<std::string_view> names;
-  if (const Totals *totals = point.totals()) {
-    for (const Mark mark : totals->marks) {
-      names.push_back(name_of(mark));
-    }
-  }
-  row.word("marks", joined(names, " "));
-}
-
 void write_second_kernel(ColumnWriter &row, const Point &point,
                          const std::optional<Occupancy> &model) {
   const auto write = [&](std::string_view key, std::optional<int> value) {
@@ -137,7 +128,7 @@ void write_point(ColumnWriter &row, const NamedResult &named, const Point &point
   write_observation(row, point);
   const std::optional<Occupancy> model = judge.model_of(point);
   write_model(row, point, judge, model);
-  write_marks(row, point);
+  row.word("marks", report::marks_text(point));
   write_second_kernel(row, point, model);
 }
 

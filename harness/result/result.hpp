@@ -138,7 +138,7 @@ inline int cus_in(const DeviceIdentity &device, Mode mode) {
 }
 
 inline int wave_size_in(const DeviceIdentity &device, Mode mode) {
-  return mode.wave_size != 0 ? mode.wave_size : device.wave_size;
+  return mode.wave_size_or(device.wave_size);
 }
 
 inline int waves_per_block(const DeviceIdentity &device, const Kernel &kernel) {

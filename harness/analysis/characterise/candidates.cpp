@@ -15,7 +15,7 @@ int queues_of(const Sample &sample, const Hypothesis &hypothesis) {
 } // namespace
 
 Ask Hypothesis::ask(Limit limit, const Kernel &kernel) const {
-  const int lanes = kernel.mode.wave_size != 0 ? kernel.mode.wave_size : wave_size;
+  const int lanes = kernel.mode.wave_size_or(wave_size);
   return ask_of(limit, kernel, divide_up(kernel.block, lanes), lanes != wave_size,
                 kernel.mode.cu_mode);
 }

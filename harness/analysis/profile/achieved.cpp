@@ -7,9 +7,7 @@ std::optional<AchievedWaves> achieved_waves(const imports::CounterTotals &counte
   using imports::Counter;
   const Architecture &architecture = chip.architecture;
   const bool is_before_rdna = Isa::parse(architecture.target.c_str()).major < 10;
-  // The profiler's CU is half of a WGP.
-  const double simds_per_cu =
-      architecture.simds_per_cu / (architecture.unit == Unit::wgp ? 2.0 : 1.0);
+  const double simds_per_cu = 1.0 * architecture.simds_per_cu / physical_cus_in(architecture.unit);
   // Each die counts its own active cycles, and the profiler adds those up.
   const double device_to_simd =
       chip.cus > 0 ? static_cast<double>(chip.dies) / (chip.cus * architecture.simds_per_cu) : 0;

@@ -13,7 +13,7 @@ BoundBy limiter_of(const Occupancy &occupancy) {
                                            {Resource::vgprs, BoundBy::vgprs},
                                            {Resource::lds, BoundBy::lds},
                                            {Resource::sgprs, BoundBy::sgprs}}) {
-    if (occupancy.bound(resource) == occupancy.blocks_per_cu) {
+    if (occupancy.is_limited_by(resource)) {
       return bound_by;
     }
   }

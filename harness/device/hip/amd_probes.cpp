@@ -59,7 +59,7 @@ public:
 
 private:
   [[nodiscard]] int wave_size_of(Mode mode) const {
-    return mode.wave_size != 0 ? mode.wave_size : m_isa.default_wave_size();
+    return mode.wave_size_or(m_isa.default_wave_size());
   }
 
   /// The largest counts that give the same descriptor, which is how the ladders are spaced.

@@ -72,7 +72,7 @@ bool may_understate_cus() {
 std::optional<int> most_cus_of(const HipGpu &gpu) {
   const DeviceIdentity &device = gpu.info.identity;
   if (gpu.node && gpu.node->cus) {
-    return std::max(device.cus, divide_up(*gpu.node->cus, device.unit == Unit::wgp ? 2 : 1));
+    return std::max(device.cus, divide_up(*gpu.node->cus, physical_cus_in(device.unit)));
   }
   return may_understate_cus() ? std::nullopt : std::optional{device.cus};
 }

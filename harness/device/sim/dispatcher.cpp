@@ -17,7 +17,7 @@ long long allocate_scratch(const Chip &chip, const ScratchLimits &limits, int by
                            int block_waves) {
   const int engines = chip.engines.value_or(1);
   const int engines_per_die = std::max(1, engines / chip.dies);
-  const int cus = chip.cus * (chip.architecture.unit == Unit::wgp ? 2 : 1);
+  const int cus = chip.cus * physical_cus_in(chip.architecture.unit);
   const int thread_bytes = round_up(bytes, limits.wave_granule_bytes / lanes);
   const long long wave_bytes = 1LL * thread_bytes * lanes;
   const long long step_bytes =

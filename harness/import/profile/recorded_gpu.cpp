@@ -81,7 +81,7 @@ std::optional<Architecture> architecture_of(const RecordedGpu &gpu) {
 }
 
 Chip chip_of(const RecordedGpu &gpu, const Architecture &architecture) {
-  const int cus_per_unit = architecture.unit == Unit::wgp ? 2 : 1;
+  const int cus_per_unit = physical_cus_in(architecture.unit);
   const int units = gpu.cus ? *gpu.cus / cus_per_unit : gpu.units.value_or(0);
   // A partition has its product's name, and fewer CUs.
   const std::optional<Chip> known = device_of(gpu);

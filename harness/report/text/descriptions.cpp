@@ -87,6 +87,16 @@ std::string kernel_as_typed(const Beside &beside, Vendor vendor) {
   return joined(parts, ",");
 }
 
+std::string marks_text(const Point &point) {
+  std::vector<std::string_view> names;
+  if (const Totals *totals = point.totals()) {
+    for (const Mark mark : totals->marks) {
+      names.push_back(name_of(mark));
+    }
+  }
+  return joined(names, " ");
+}
+
 std::string_view meaning_of(Mark mark) {
   constexpr auto meanings = std::to_array<std::string_view>(
       {"some blocks were counted in part", "the count varied between launches",

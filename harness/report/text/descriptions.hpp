@@ -22,6 +22,9 @@ inline std::string refusals_sentence(const Result &result) {
 /// What was measured, how and with what. Parts that are not known are left out.
 std::vector<std::pair<std::string, std::string>> provenance_of(const Result &result);
 
+/// The names of a point's marks, with spaces between.
+std::string marks_text(const Point &point);
+
 /// A mark in words that need no glossary.
 std::string_view meaning_of(Mark mark);
 

@@ -84,10 +84,6 @@ Json changes_json(const analysis::Inspection &inspection, const SinceBaseline &s
 
 } // namespace
 
-void print_inspection_json(const analysis::Inspection &inspection, const SinceBaseline *since) {
-  write_inspection_json(inspection, since, print);
-}
-
 void write_inspection_json(const analysis::Inspection &inspection, const SinceBaseline *since,
                            const Sink &sink) {
   constexpr auto lines = JsonWriter::Layout::item_per_line;

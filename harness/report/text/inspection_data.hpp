@@ -5,8 +5,7 @@
 
 namespace residency::report {
 
-/// These list every kernel. They print as they go, since that can be a hundred megabytes.
-void print_inspection_json(const analysis::Inspection &inspection, const SinceBaseline *since);
+/// These list every kernel. They write as they go, since that can be a hundred megabytes.
 void print_inspection_csv(const analysis::Inspection &inspection);
 void write_inspection_json(const analysis::Inspection &inspection, const SinceBaseline *since,
                            const Sink &sink);

@@ -1,6 +1,7 @@
 #include "report/text/results_csv.hpp"
 
 #include "analysis/judge.hpp"
+#include "report/text/descriptions.hpp"
 #include "result/point_key.hpp"
 #include "util/escape.hpp"
 #include "util/text.hpp"
@@ -34,15 +35,6 @@ std::string model_cells(const Point &point, const analysis::Judge &judge) {
                                                judge.comparable_waves(point, model->blocks_per_cu));
   return text("{},{},{}", of_one_kernel, judge.limiter_text(point.request, *model),
               trial ? name_of(judge.verdict(*trial, model->blocks_per_cu)) : "");
-}
-
-std::string marks_cell(const Point &point) {
-  std::vector<std::string_view> names;
-  if (const Totals *totals = point.totals()) {
-    std::ranges::transform(totals->marks, std::back_inserter(names),
-                           [](Mark mark) { return name_of(mark); });
-  }
-  return joined(names, " ");
 }
 
 std::string beside_headings() {
@@ -90,7 +82,7 @@ std::string results_csv(const std::vector<const Result *> &results,
       csv += text("{},{},{},{},{},{},{},{}{}\n", start, name_of(point.request.probe),
                   columns.cells(key_of(device, point.request)), name_of(point.status()),
                   point.saturated(), observed_cells(point), model_cells(point, judge),
-                  marks_cell(point), has_two_kernels ? beside_cells(point, judge) : "");
+                  marks_text(point), has_two_kernels ? beside_cells(point, judge) : "");
     }
   }
   return csv;
